@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 from catalogue import PEERS, WORKLOADS
@@ -26,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     add("workloads", nargs="*", metavar="WORKLOAD", help="default: all")
     add("--peer", action="append", type=str.lower, choices=titles, help="repeatable; default: all")
     add("--threads", type=int, default=cores, help="for everyone; default: all cores")
-    add("--seconds", type=float, help="how long to time each cell; default: 0.3")
+    add("--seconds", type=float, help="how long to time each cell; default: 0.5")
     add("--tiny", action="store_true", help="a smoke run, on a few dozen elements an axis")
     add("--output", type=Path, metavar="FOLDER", help="default: build/bench/results")
     add("--report", type=Path, metavar="JSON", help="measure nothing, and report these results")
@@ -40,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     if not 1 <= arguments.threads <= cores:
         parser.error(f"--threads must be from 1 to {cores}")
     if arguments.seconds is None:
-        arguments.seconds = 0.005 if arguments.tiny else 0.3
+        arguments.seconds = 0.005 if arguments.tiny else 0.5
     elif not arguments.seconds > 0:
         parser.error("--seconds must be positive")
     return arguments
@@ -54,15 +55,15 @@ def measure(arguments: argparse.Namespace) -> Results:
 
     level_the_field(arguments.threads, arguments.tree.resolve() / "cache")
     chosen = [WORKLOADS[name] for name in dict.fromkeys(arguments.workloads or WORKLOADS)]
+    peers = [peer for peer in PEERS if not arguments.peer or peer.title.lower() in arguments.peer]
     with tempfile.TemporaryDirectory(prefix="arrays-", dir=arguments.tree) as folder:
-        runner = Runner(arguments.program, Path(folder), arguments.seconds, arguments.tiny)
-        announce("matc, and the references")
-        bandwidth = runner.copy_bandwidth()
-        rows = [runner.measure_matc(workload) for workload in chosen]
-        for peer in PEERS:
-            if not arguments.peer or peer.title.lower() in arguments.peer:
-                announce(peer.title)
-                runner.measure_peer(peer, rows)
+        runner = Runner(arguments.program, peers, Path(folder), arguments.seconds, arguments.tiny)
+        with closing(runner):
+            bandwidth = runner.copy_bandwidth()
+            rows = []
+            for workload in chosen:
+                announce(workload.name)
+                rows.append(runner.measure(workload))
     announce("done")
     return Results(cpu_name(), arguments.threads, arguments.tiny, bandwidth, versions(), rows)
 

@@ -28,12 +28,13 @@ static const char usage[] =
     "  --cold         time the first run instead, in a new process with an empty kernel cache\n"
     "  --explain      print the stages and the kernels' source instead\n"
     "  --save FOLDER  also write the inputs and the result there, as .npy files\n"
+    "  --turns        time it again for each line of input, and start each answer with `reply: `\n"
     "  --json         print a JSON object for each\n";
 
 typedef struct {
   double seconds;
   int threads;
-  bool list, help, tiny, cold, explain, json;
+  bool list, help, tiny, cold, explain, json, turns;
   const char *save_folder;
 } options;
 
@@ -85,12 +86,23 @@ static bool time_warm_runs(const job *task, const options *chosen) {
   return mc_check() == MC_OK;
 }
 
+static bool take_turns(const job *task, const options *chosen) {
+  bool ok = true;
+  for (char line[256]; ok && fgets(line, sizeof line, stdin); fflush(stdout)) {
+    fputs("reply: ", stdout);
+    ok = time_warm_runs(task, chosen);
+  }
+  return ok;
+}
+
 static bool measure(const workload *work, const options *chosen) {
   const mc_scope scope = mc_scope_begin();
   const job task = {work, make_arrays(work, chosen->tiny), mc_host_threads(chosen->threads)};
   bool ok = mc_check() == MC_OK;
   if (ok && chosen->explain) {
     ok = explain(&task);
+  } else if (ok && chosen->turns) {
+    ok = take_turns(&task, chosen);
   } else if (ok) {
     ok = chosen->cold ? time_first_run(&task, chosen) : time_warm_runs(&task, chosen);
     if (ok && chosen->save_folder) ok = save_arrays(&task.data, chosen->save_folder, work->name);
@@ -155,12 +167,17 @@ static bool measure_named(const char *name, const options *chosen) {
 }
 
 static bool parse_options(int argc, char **argv, options *chosen) {
-  static const struct option known[] = {
-      {"list", no_argument, NULL, 'l'},          {"seconds", required_argument, NULL, 's'},
-      {"threads", required_argument, NULL, 't'}, {"tiny", no_argument, NULL, 'y'},
-      {"cold", no_argument, NULL, 'c'},          {"explain", no_argument, NULL, 'e'},
-      {"save", required_argument, NULL, 'f'},    {"json", no_argument, NULL, 'j'},
-      {"help", no_argument, NULL, 'h'},          {0}};
+  static const struct option known[] = {{"list", no_argument, NULL, 'l'},
+                                        {"seconds", required_argument, NULL, 's'},
+                                        {"threads", required_argument, NULL, 't'},
+                                        {"tiny", no_argument, NULL, 'y'},
+                                        {"cold", no_argument, NULL, 'c'},
+                                        {"explain", no_argument, NULL, 'e'},
+                                        {"save", required_argument, NULL, 'f'},
+                                        {"json", no_argument, NULL, 'j'},
+                                        {"turns", no_argument, NULL, 'u'},
+                                        {"help", no_argument, NULL, 'h'},
+                                        {0}};
   for (int key; (key = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
     switch (key) {
       case 'l': chosen->list = true; break;
@@ -170,6 +187,7 @@ static bool parse_options(int argc, char **argv, options *chosen) {
       case 'c': chosen->cold = true; break;
       case 'e': chosen->explain = true; break;
       case 'f': chosen->save_folder = optarg; break;
+      case 'u': chosen->turns = true; break;
       case 'j': chosen->json = true; break;
       case 'h': chosen->help = true; break;
       default: return false;

@@ -1,12 +1,16 @@
-"""Runs matc's program and the peers' workers, one process at a time."""
+"""Runs matc's program and the peers' workers, in turns."""
 
 import json
 import os
 import platform
 import shlex
+import statistics
 import subprocess
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -15,8 +19,11 @@ import numpy as np
 
 from arrays import Files, find_fault
 from catalogue import Peer, Workload
+from contestant import Contestant, CrashError
 from results import Cell, Row
-from worker import REPLY
+
+TURNS = 9
+_FAR_BEHIND = 3
 
 _PACKAGES = ("numpy", "scipy", "numexpr", "numba", "jax", "torch")
 _THREAD_VARIABLES = (
@@ -68,57 +75,92 @@ def versions() -> dict[str, str]:
     return found | {"kernel compiler": banner.partition("\n")[0]}
 
 
-@dataclass(frozen=True)
-class Runner:
-    program: Path
-    folder: Path  # for the inputs and references
-    seconds: float
-    tiny: bool
+@dataclass
+class Entry:
+    """A cell that is being timed."""
 
-    def ask_program(self, *arguments: str) -> dict[str, Any]:
-        command = [str(self.program), "--json", f"--seconds={self.seconds}", *arguments]
-        answer: dict[str, Any] = json.loads(
-            subprocess.check_output(command + ["--tiny"] * self.tiny)
-        )
-        return answer
+    cell: Cell
+    time_turn: Callable[[], float]
+    turns: list[float] = field(default_factory=list)
+
+
+def take_turns(entries: list[Entry]) -> None:
+    """A shared machine's speed drifts within seconds, so all are timed again and again in turn."""
+    for _ in range(TURNS):
+        for entry in entries:
+            try:
+                entry.turns.append(entry.time_turn())
+                entry.cell.ms = statistics.median(entry.turns)
+            except CrashError as crash:
+                entry.cell.status, entry.cell.ms, entry.cell.detail = "failed", None, str(crash)
+        # Peers far behind the fastest of them decide no ratio, and take most of the time.
+        fastest = min((entry.cell.ms for entry in entries[1:] if entry.cell.ms), default=0)
+        entries = [
+            entry
+            for number, entry in enumerate(entries)
+            if entry.cell.ms and (number == 0 or entry.cell.ms < _FAR_BEHIND * fastest)
+        ]
+
+
+class Runner:
+    def __init__(self, program: Path, peers: list[Peer], folder: Path, seconds: float, tiny: bool):
+        """`folder` is for the inputs and references."""
+        self.folder = folder
+        self.turn_seconds = seconds / TURNS
+        self.command = [str(program), "--json", *["--tiny"] * tiny]
+        worker = [sys.executable, str(Path(__file__).with_name("worker.py"))]
+        self.peers = {peer.title: Contestant([*worker, peer.module, str(folder)]) for peer in peers}
+
+    def close(self) -> None:
+        for peer in self.peers.values():
+            peer.close()
+
+    def ask_program(self, *arguments: str) -> Any:
+        return json.loads(subprocess.check_output([*self.command, *arguments]))
 
     def copy_bandwidth(self) -> float:
-        return float(self.ask_program("copy")["gb_per_second"])
+        seconds = self.turn_seconds * TURNS
+        return float(self.ask_program(f"--seconds={seconds}", "copy")["gb_per_second"])
 
-    def measure_matc(self, workload: Workload) -> Row:
-        """Also leaves the inputs and the reference in the folder, unless matc fails."""
-        try:
-            cold = self.ask_program("--cold", workload.name)
-            warm = self.ask_program(f"--save={self.folder}", workload.name)
-        except subprocess.CalledProcessError as error:
-            return Row(workload.name, Cell("failed", detail=f"exit status {error.returncode}"))
-        files = Files(self.folder, workload)
+    def check_matc(self, workload: Workload, files: Files) -> Row:
+        """Also leaves the inputs and the reference in the folder."""
+        cold = self.ask_program("--cold", workload.name)
+        self.ask_program(f"--save={self.folder}", "--seconds=1e-9", workload.name)
         files.write_reference()
         fault = find_fault(np.load(files.result, mmap_mode="r"), files.load_reference())
         files.result.unlink()
         files.flush()
-        cell = Cell("wrong", detail=fault) if fault else Cell("ok", warm["ms"])
-        return Row(
-            workload.name, cell, files.describe_inputs(), cold["cold_ms"], warm["allocations"]
-        )
+        cell = Cell("wrong", detail=fault) if fault else Cell("ok")
+        return Row(workload.name, cell, files.describe_inputs(), cold["cold_ms"])
 
-    def measure_peer(self, peer: Peer, rows: list[Row]) -> None:
-        """Adds the peer's cells to the rows. A crash costs only the workload that it was on."""
-        waiting = []
-        for row in rows:
-            if row.matc.status == "failed":
-                row.peers[peer.title] = [Cell("missing", detail="matc's program wrote no inputs")]
-            else:
-                waiting.append(row)
-        script = Path(__file__).with_name("worker.py")
-        command = [sys.executable, str(script), peer.module, str(self.folder), str(self.seconds)]
-        while waiting:
-            names = [row.name for row in waiting]
-            worker = subprocess.run(command + names, stdout=subprocess.PIPE, text=True, check=False)
-            for line in worker.stdout.splitlines():
-                if line.startswith(REPLY):
-                    cells = json.loads(line.removeprefix(REPLY))
-                    waiting.pop(0).peers[peer.title] = [Cell(**cell) for cell in cells]
-            if waiting:
-                crash = Cell("failed", detail=f"exit status {worker.returncode}")
-                waiting.pop(0).peers[peer.title] = [crash]
+    def enter_peers(self, row: Row) -> Iterator[Entry]:
+        for title, peer in self.peers.items():
+            try:
+                row.peers[title] = [Cell(**cell) for cell in peer.ask(f"load {row.name}")]
+            except CrashError as crash:
+                row.peers[title] = [Cell("failed", detail=str(crash))]
+            for index, cell in enumerate(row.peers[title]):
+                if cell.status == "ok":
+                    yield Entry(cell, partial(peer.ask, f"time {index} {self.turn_seconds}"))
+
+    def measure(self, workload: Workload) -> Row:
+        """A crash costs only the cells of the process that crashed."""
+        try:
+            row = self.check_matc(workload, Files(self.folder, workload))
+        except subprocess.CalledProcessError as error:
+            row = Row(workload.name, Cell("failed", detail=f"exit status {error.returncode}"))
+        if row.matc.status != "ok":
+            absent = Cell("missing", detail="matc gave no right result to compare with")
+            row.peers = {title: [absent] for title in self.peers}
+            return row
+
+        matc = Contestant([*self.command, "--turns", f"--seconds={self.turn_seconds}", row.name])
+
+        def time_matc() -> float:
+            answer = matc.ask("time")
+            row.allocations = (row.allocations or 0) + answer["allocations"]
+            return float(answer["ms"])
+
+        with closing(matc):
+            take_turns([Entry(row.matc, time_matc), *self.enter_peers(row)])
+        return row

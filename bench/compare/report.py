@@ -115,9 +115,10 @@ def markdown(results: Results) -> str:
         f"- CPU: {results.cpu}; threads: {results.threads}\n"
         f"- Copy bandwidth: {results.copy_gb_per_second:.1f} GB/s, bytes read plus written\n"
         f"- Versions: {versions}",
-        "Times are medians, shown only for results that agree with an f64 NumPy reference. The "
-        "ratio is the\nfastest peer's time (in bold) over matc's. Numba's is the faster of serial "
-        "and parallel; n/a marks\nwhat a peer has no operation for.",
+        "Times are medians of turns taken in rotation, shown only for results that agree with an "
+        "f64 NumPy\nreference. The "
+        "ratio is the fastest peer's time (in bold) over matc's. Numba's is the faster\n"
+        "of serial and parallel; n/a marks what a peer has no operation for.",
     ]
     if results.tiny:
         parts.append(f"**{TINY_WARNING}**")

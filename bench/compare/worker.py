@@ -1,6 +1,7 @@
-"""One peer's process: worker.py MODULE FOLDER SECONDS NAME...
+"""One peer's process: worker.py MODULE FOLDER. It replies to each line that it reads.
 
-For each workload it prints a line: REPLY, then its cells as JSON.
+load NAME        prepares and checks a workload, and gives a cell for each variant
+time I SECONDS   gives the median time of variant I, in ms
 """
 
 import ctypes
@@ -10,12 +11,15 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from catalogue import WORKLOADS, Workload
+from contestant import REPLY
 from results import Cell
 from timing import median_ms
 
-REPLY = "cells: "  # tells the replies from whatever a peer prints
+if TYPE_CHECKING:
+    from peers import Call
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
@@ -34,7 +38,8 @@ def summarise(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".splitlines()[0]
 
 
-def measure(peer: ModuleType, workload: Workload, folder: Path, seconds: float) -> list[Cell]:
+def load(peer: ModuleType, workload: Workload, folder: Path, calls: list["Call"]) -> list[Cell]:
+    """Lists in `calls` what the cells stand for."""
     # NumPy starts threads when it is imported, which must come after keep_freed_memory.
     from arrays import Files, aligned_zeros, find_fault
 
@@ -47,31 +52,35 @@ def measure(peer: ModuleType, workload: Workload, folder: Path, seconds: float) 
             out[...] = 0
             # This call also compiles, which keeps that out of the timing.
             fault = find_fault(call.result(out), reference)
-            if fault:
-                cells.append(Cell("wrong", variant=call.variant, detail=fault))
-            else:
-                ms = median_ms(call.function, call.arguments, seconds)
-                cells.append(Cell("ok", ms, call.variant))
+            cells.append(Cell("wrong" if fault else "ok", variant=call.variant, detail=fault or ""))
+            calls.append(call)
     except Exception as error:  # One broken workload must not cost the others.
         cells.append(Cell("failed", detail=summarise(error)))
     return cells or [Cell("n/a")]
 
 
-def reply(cells: list[Cell]) -> None:
-    print(f"\n{REPLY}{json.dumps([asdict(cell) for cell in cells])}", flush=True)
+def reply(answer: object) -> None:
+    print(f"\n{REPLY}{json.dumps(answer)}", flush=True)
 
 
 def main() -> None:
-    module, folder, seconds, *names = sys.argv[1:]
+    module, folder = sys.argv[1:]
     keep_freed_memory()
     try:
         peer = importlib.import_module(f"peers.{module}")
     except ImportError as error:
-        for _ in names:
-            reply([Cell("missing", detail=summarise(error))])
+        for _ in sys.stdin:
+            reply([asdict(Cell("missing", detail=summarise(error)))])
         return
-    for name in names:
-        reply(measure(peer, WORKLOADS[name], Path(folder), float(seconds)))
+    calls: list[Call] = []
+    for line in sys.stdin:
+        request, *words = line.split()
+        if request == "load":
+            calls.clear()
+            reply([asdict(cell) for cell in load(peer, WORKLOADS[words[0]], Path(folder), calls)])
+        else:
+            index, seconds = int(words[0]), float(words[1])
+            reply(median_ms(calls[index].function, calls[index].arguments, seconds))
 
 
 if __name__ == "__main__":

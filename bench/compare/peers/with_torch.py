@@ -9,6 +9,8 @@ from peers import THREADS, Call
 from peers.in_place import InPlace
 
 torch.set_num_threads(THREADS)
+_INFERENCE = torch.inference_mode()
+_INFERENCE.__enter__()  # for the life of the process
 
 
 class WithTorch(InPlace):
@@ -39,5 +41,4 @@ class WithTorch(InPlace):
 
 def calls(formula: str, inputs: list[Array], out: Array) -> Iterator[Call]:
     function = getattr(WithTorch(torch, torch.special.ndtr), formula)
-    with torch.inference_mode():
-        yield Call(function, tuple(torch.from_numpy(x) for x in (*inputs, out)))
+    yield Call(function, tuple(torch.from_numpy(x) for x in (*inputs, out)))

@@ -9,6 +9,8 @@ from formulas import Array, Formulas
 from peers import THREADS, Call
 
 torch.set_num_threads(THREADS)
+_INFERENCE = torch.inference_mode()
+_INFERENCE.__enter__()  # for the life of the process
 warnings.filterwarnings("ignore", "Torchinductor does not support code generation for complex")
 
 
@@ -21,5 +23,4 @@ def calls(formula: str, inputs: list[Array], out: Array) -> Iterator[Call]:
 
     torch.compiler.reset()
     compiled = torch.compile(row_major, fullgraph=True, dynamic=False)
-    with torch.inference_mode():
-        yield Call(compiled, tuple(torch.from_numpy(x) for x in inputs))
+    yield Call(compiled, tuple(torch.from_numpy(x) for x in inputs))
