@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "core/counters.h"
 #include "core/error.h"
@@ -12,9 +13,18 @@ const mci_queue mci_host_queue = {0};
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, LARGE = 2 * HUGE_PAGE };
 
+/* Large blocks start at different distances from a huge page's edge. Otherwise the elements that a
+ * kernel handles together would all compete for one set of each cache. */
+enum { STAGGER = 69 * 256, STAGGERS = 16 };
+
+static size_t whole_pages(size_t bytes) {
+  return mci_round_up(bytes, (size_t)sysconf(_SC_PAGESIZE));
+}
+
 /* Large blocks come straight from the kernel: already zero, and in huge pages where it can. */
 static char *map_large(size_t bytes) {
-  const size_t length = mci_round_up(bytes, HUGE_PAGE);
+  static atomic_size_t blocks;
+  const size_t lead = blocks++ % STAGGERS * STAGGER, length = whole_pages(lead + bytes);
   char *mapped =
       mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return NULL;
@@ -22,7 +32,12 @@ static char *map_large(size_t bytes) {
   if (before) munmap(mapped, before);
   munmap(mapped + before + length, HUGE_PAGE - before);
   madvise(mapped + before, length, MADV_HUGEPAGE);
-  return mapped + before;
+  return mapped + before + lead;
+}
+
+static void unmap_large(char *memory, size_t bytes) {
+  const size_t lead = (uintptr_t)memory % HUGE_PAGE;
+  munmap(memory - lead, whole_pages(lead + bytes));
 }
 
 mc_status mci_allocate(const mci_queue *queue, size_t bytes, bool zeroed, char **memory) {
@@ -55,7 +70,7 @@ void mci_deallocate(const mci_queue *queue, char *memory, size_t bytes) {
   if (queue->device) {
     queue->device->operations->release(queue, memory);
   } else if (bytes >= LARGE) {
-    munmap(memory, mci_round_up(bytes, HUGE_PAGE));
+    unmap_large(memory, bytes);
   } else {
     free(memory);
   }
