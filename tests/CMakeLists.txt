@@ -108,7 +108,7 @@ foreach(compiler gcc clang)
       continue()
     endif()
     matc_add_test(${name} host
-      COMMAND matc_tests --gtest_filter=LargeLayouts.*:Reductions.OverRows:Operators.AreAccurate*
+      COMMAND matc_tests --gtest_filter=LargeLayouts.*:Reductions.OverRows:Operators.AreAccurate*:Division.*:Casts.Halves*
       ENVIRONMENT MATC_CC=${MATC_TEST_KERNEL_${compiler}} MATC_VECTOR_BITS=${bits})
   endforeach()
 endforeach()

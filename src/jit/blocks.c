@@ -1,9 +1,10 @@
-/* Blocks. A batched FFT and the stages around it would each pass over the whole batch, through
- * memory. Where every one of them keeps the rows of the leading axis apart, they form a chain
- * instead: a thread takes a block of rows through all of them, while it is in cache. */
+/* Blocks. A batched FFT, or a reduction with many results, and the stages around it would each pass
+ * over the whole batch, through memory. Where every one of them keeps the rows of the leading axis
+ * apart, they form a chain instead: a thread takes a block of rows through all of them, while it is
+ * in cache. */
 #include "jit/compiler.h"
 
-enum { MAX_CHAIN = 12, LEAST_BLOCKS = 16 };
+enum { MAX_CHAIN = 12, LEAST_BLOCKS = 16, LEAST_BLOCK_BYTES = 4096 };
 
 typedef struct {
   int memory; /* a leaf's buffer, or a stored vertex's number after the leaves */
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
   mci_compiler *compiler;
   int64_t rows, block_rows;
+  bool reads_whole_rows; /* No kernel may read across them, since a block has too few for that. */
   MCI_LIST_OF(access) accesses;
 } chain;
 
@@ -45,16 +47,35 @@ static bool add_transform(chain *links, int root) {
   return true;
 }
 
+static bool reads_across_rows(const mci_compiler *compiler, const mci_request *request) {
+  const mci_vertex *vertex = mci_vertex_at(compiler, request->vertex);
+  const mci_node *node = vertex->node;
+  bool one_to_one;
+  if (!(mci_place_loops(&compiler->places, request->place, node->rank, &one_to_one) & 1))
+    return false;
+  const int *place = mci_place_at(&compiler->places, request->place);
+  for (int axis = 1; axis < node->rank; axis++) {
+    const mci_index *index = mci_index_at(&compiler->places, place[axis]);
+    if (index->term_count == 0) continue;
+    if (index->terms[0].variable == 0 ||
+        (!request->loaded && mci_abs(node->parameters[axis]) > mci_abs(node->parameters[0])))
+      return true;
+  }
+  return false;
+}
+
 static bool add_kernel(chain *links, const mci_stage *stage) {
   mci_compiler *compiler = links->compiler;
   const mci_node *shape = stage->outputs.items[0].destination;
   if (!has_rows(links, shape) || !(stage->outer_loops & 1)) return false;
+  compiler->places.extent = stage->extent;
   const int row = mci_place_at(&compiler->places, mci_identity_place(&compiler->places, shape))[0];
   for (int id = stage->requests; id != MCI_NOTHING;
        id = compiler->requests.items[id].next_in_stage) {
     const mci_request *request = &compiler->requests.items[id];
     const mci_vertex *vertex = mci_vertex_at(compiler, request->vertex);
     if (!request->loaded && vertex->kind != MCI_TENSOR) continue;
+    if (links->reads_whole_rows && reads_across_rows(compiler, request)) return false;
     add_access(
         links, memory_of(compiler, request->vertex, request->loaded),
         has_rows(links, vertex->node) && mci_place_at(&compiler->places, request->place)[0] == row,
@@ -113,11 +134,17 @@ void mci_find_chains(mci_compiler *compiler, const int *order) {
   mci_stage *stages = compiler->stages.items;
   const int64_t block_bytes = compiler->target->block_bytes;
   for (int at = 0; block_bytes && at < compiler->stages.count; at++) {
-    if (stages[order[at]].outputs.count) continue;
-    const mci_node *node = mci_vertex_at(compiler, stages[order[at]].root)->node;
-    if (node->count * mci_dtype_bytes(node->dtype) < LEAST_BLOCKS * block_bytes) continue;
-    chain links = {compiler, node->shape[0], .block_rows = choose_block_rows(node, block_bytes)};
-    if (links.rows / links.block_rows < LEAST_BLOCKS || !extend(&links, &stages[order[at]]))
+    const mci_stage *seed = &stages[order[at]];
+    const bool reduces = seed->outputs.count;
+    if (seed->root == MCI_NEVER || (reduces && !seed->reduction)) continue;
+    const mci_node *node = mci_vertex_at(compiler, seed->root)->node;
+    const int64_t bytes = node->count * mci_dtype_bytes(node->dtype);
+    if (bytes < LEAST_BLOCKS * block_bytes) continue;
+    chain links = {compiler, node->shape[0], choose_block_rows(node, block_bytes),
+                   .reads_whole_rows = reduces};
+    const int64_t blocks = links.rows / links.block_rows;
+    if (blocks < LEAST_BLOCKS || (reduces && bytes / blocks < LEAST_BLOCK_BYTES) ||
+        !extend(&links, seed))
       continue;
     int first = at, end = at + 1;
     while (end < compiler->stages.count && end - first < MAX_CHAIN &&
@@ -128,7 +155,7 @@ void mci_find_chains(mci_compiler *compiler, const int *order) {
     for (int i = first; end - first > 1 && i < end; i++) {
       stages[order[i]].chain = at + 1;
       stages[order[i]].block_rows = links.block_rows;
-      stages[order[i]].blocks = links.rows / links.block_rows;
+      stages[order[i]].blocks = blocks;
     }
   }
 }

@@ -49,19 +49,28 @@ static void add_kernel_task(mci_compiler *compiler, mci_task task, mci_kernel *k
   (void)MCI_PUSH(&schedule->pool, schedule->tasks, task);
 }
 
+/* All of a chain's blocks share what is packed, so that is done before the chain. */
+static void add_packing_task(mci_compiler *compiler, const mci_stage *stage, mci_kernel *copy) {
+  add_kernel_task(compiler,
+                  (mci_task){.summary = "kernel packing an operand that is read many times"}, copy);
+  mci_task *tasks = compiler->schedule->tasks.items;
+  int at = compiler->schedule->tasks.count - 1;
+  const mci_task packing = tasks[at];
+  for (; stage->chain && at > 0 && tasks[at - 1].chain == stage->chain; at--)
+    tasks[at] = tasks[at - 1];
+  tasks[at] = packing;
+}
+
 static void add_kernel_tasks(mci_compiler *compiler, const mci_stage *stage) {
-  mci_kernel kernels[2] = {mci_lower(compiler, stage)}, copies[MCI_MAX_PACKED];
+  uint64_t inner;
+  mci_kernel kernels[2] = {mci_lower(compiler, stage, &inner)}, copies[MCI_MAX_PACKED];
   if (kernels[0].stores.count == 0) return;
   if (stage->chain) mci_cut_to_block(stage, &kernels[0]);
-  kernels[0] = mci_arrange_loops(compiler->pool, kernels[0], mci_inner_loops(stage));
-  const bool packs = !stage->chain && mci_dialect_of(compiler->target)->packs;
+  kernels[0] = mci_arrange_loops(compiler->pool, kernels[0], inner);
+  const bool packs = mci_dialect_of(compiler->target)->packs;
   const int packed = packs ? mci_pack_operands(compiler, &kernels[0], copies) : 0;
   const bool split = !stage->chain && mci_split_reduction(compiler, kernels) == 2;
-  for (int i = 0; i < packed; i++) {
-    add_kernel_task(compiler,
-                    begin_task(stage, "kernel packing an operand that is read many times"),
-                    &copies[i]);
-  }
+  for (int i = 0; i < packed; i++) add_packing_task(compiler, stage, &copies[i]);
   add_kernel_task(compiler, begin_task(stage, mci_summarize(compiler, stage)), &kernels[0]);
   if (split)
     add_kernel_task(compiler,

@@ -164,8 +164,9 @@ void mci_choose_buffers(mci_compiler *compiler, const int *order);
 int mci_add_temporary(mci_compiler *compiler, mc_dtype dtype, int64_t count);
 void mci_lay_out_workspace(mci_compiler *compiler);
 
-/* lower.c: a stage's IR. It has no stores if the stage has nothing left to do. */
-mci_kernel mci_lower(mci_compiler *compiler, const mci_stage *stage);
+/* lower.c: a stage's IR, and the loops that it reduces, as bits. It has no stores if the stage has
+ * nothing left to do. */
+mci_kernel mci_lower(mci_compiler *compiler, const mci_stage *stage, uint64_t *inner);
 
 /* loops.c: orders and merges the loops. `inner` has those that are reduced, as bits. */
 mci_kernel mci_arrange_loops(mci_pool *pool, mci_kernel kernel, uint64_t inner);

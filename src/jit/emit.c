@@ -90,6 +90,26 @@ static int plain_cast(mci_emitter *emitter, int value, mc_dtype to) {
   return plain_op(emitter, MCI_OP_CAST, to, value, MCI_NOTHING, MCI_NOTHING);
 }
 
+/* A quotient that is not whole is further from the next integer than the wider type can err. */
+int mci_divide_as_floats(mci_emitter *emitter, mci_op op, int a, int b) {
+  const mc_dtype dtype = mci_type_of(emitter, a),
+                 wide = mci_dtype_bytes(dtype) <= 2 ? MC_F32 : MC_F64;
+  const int divisor = plain_cast(emitter, b, wide);
+  const int by_zero = mci_op2(emitter, MCI_OP_EQ, divisor, mci_like(emitter, divisor, 0));
+  int ratio = mci_op2(emitter, MCI_OP_DIV, plain_cast(emitter, a, wide),
+                      mci_select(emitter, by_zero, mci_like(emitter, divisor, INFINITY), divisor));
+  if (mci_is_signed(dtype)) { /* The least integer over -1 wraps. */
+    const double least = (double)mci_integer_min(dtype);
+    ratio =
+        mci_select(emitter, mci_op2(emitter, MCI_OP_EQ, ratio, mci_like(emitter, ratio, -least)),
+                   mci_like(emitter, ratio, least), ratio);
+  }
+  const int quotient = plain_cast(emitter, ratio, dtype);
+  if (op == MCI_OP_DIV) return quotient;
+  const int rest = mci_op2(emitter, MCI_OP_SUB, a, mci_op2(emitter, MCI_OP_MUL, quotient, b));
+  return mci_select(emitter, by_zero, mci_like(emitter, a, 0), rest);
+}
+
 static int saturating_cast(mci_emitter *emitter, int value, mc_dtype to) {
   /* Both bounds are powers of two or zero, so every float type holds them exactly. */
   const double low = (double)mci_integer_min(to);

@@ -10,6 +10,13 @@ int64_t mci_iterations(const mci_kernel *kernel, int first, int end) {
   return count;
 }
 
+int64_t mci_uses_of_element(const mci_kernel *kernel, const mci_instruction *instruction) {
+  int64_t uses = 1;
+  for (int loop = 0; loop < kernel->loop_count; loop++)
+    uses *= instruction->varies >> loop & 1 ? 1 : kernel->extent[loop];
+  return uses;
+}
+
 static void reorder(int64_t *values, int count, const int *source) {
   int64_t moved[MCI_MAX_LOOPS] = {0};
   for (int loop = 0; loop < count; loop++) moved[loop] = values[source[loop]];

@@ -64,6 +64,7 @@ typedef struct {
   int width;
   int identity[2];
   mci_routine combine, fold;
+  bool fuses_products; /* It is a float sum, which may add a product with one rounding. */
 } mci_reducer;
 
 /* No accumulator takes more terms than this before it is folded, which bounds a sum's error. */
@@ -98,6 +99,9 @@ int64_t mci_iterations(const mci_kernel *kernel, int first, int end);
 /* The loops that an address varies with, as bits. */
 uint64_t mci_form_loops(const mci_form *form);
 uint64_t mci_store_loops(const mci_kernel *kernel, const mci_store *store);
+
+/* How many iterations of the nest share each value of an instruction. */
+int64_t mci_uses_of_element(const mci_kernel *kernel, const mci_instruction *instruction);
 
 /* Makes loop k what loop source[k] was. The kernel must be tidied afterwards. */
 void mci_reorder_loops(mci_kernel *kernel, int count, const int *source);

@@ -3,10 +3,13 @@
 
 #include "jit/compiler.h"
 #include "jit/emit.h"
+#include "jit/refine.h"
+#include "jit/render/render.h"
 
 typedef struct {
   mci_compiler *compiler;
   const mci_stage *stage;
+  mci_refinement loops;
   mci_emitter emitter;
   mci_interner variables; /* the derived ones that have been emitted */
   MCI_LIST_OF(int) variable_values;
@@ -17,6 +20,15 @@ static int emit_size(lowering *lower, int64_t size) {
 }
 
 static int emit_index(lowering *lower, int index, mc_dtype dtype);
+
+/* Places are of the stage's own loops, and the functions that take an index want it refined. */
+static int refined(const lowering *lower, int index) {
+  return mci_refined_index(&lower->compiler->places, &lower->loops, index);
+}
+
+static int offset_of(const lowering *lower, int place, int rank, const int64_t *strides) {
+  return refined(lower, mci_offset_of(&lower->compiler->places, place, rank, strides));
+}
 
 static int emit_variable(lowering *lower, int64_t variable) {
   mci_pool *pool = lower->compiler->pool;
@@ -66,7 +78,7 @@ static int emit_index(lowering *lower, int index, mc_dtype dtype) {
 
 static int emit_offset(lowering *lower, int place, int rank, const int64_t *strides,
                        mc_dtype dtype) {
-  return emit_index(lower, mci_offset_of(&lower->compiler->places, place, rank, strides), dtype);
+  return emit_index(lower, offset_of(lower, place, rank, strides), dtype);
 }
 
 /* A word or an element, as a value of its dtype. */
@@ -87,9 +99,8 @@ static mci_pair emit_load(lowering *lower, const mci_vertex *vertex, int place, 
                           const int64_t *strides) {
   mci_instruction load = mci_blank(MCI_IR_LOAD, vertex->dtype, 0);
   load.buffer = buffer;
-  load.form = emit_address(
-      lower, mci_offset_of(&lower->compiler->places, place, vertex->node->rank, strides),
-      &load.operands[0]);
+  load.form =
+      emit_address(lower, offset_of(lower, place, vertex->node->rank, strides), &load.operands[0]);
   return emit_parts(lower, load, vertex->dtype);
 }
 
@@ -118,8 +129,8 @@ static mci_pair emit_pad(lowering *lower, const mci_node *node, int place, mci_p
   for (int axis = 0; axis < node->rank; axis++) {
     const int64_t size = node->operands[0]->shape[axis];
     if (size == node->shape[axis]) continue;
-    const int index =
-        emit_index(lower, mci_place_at(&lower->compiler->places, place)[axis], MC_I64);
+    const int index = emit_index(
+        lower, refined(lower, mci_place_at(&lower->compiler->places, place)[axis]), MC_I64);
     const int inside = mci_op2(emitter, MCI_OP_LT, index, emit_size(lower, size));
     const mci_pair operands[] = {mci_single(inside), value, {zero, zero}};
     value = emit_map(emitter, MCI_OP_WHERE, node->dtype, operands);
@@ -138,6 +149,11 @@ static mci_pair emit_reduce(lowering *lower, const mci_node *node, int source_pl
   const int position =
       emit_offset(lower, source_place, node->rank, strides, count < INT32_MAX ? MC_I32 : MC_I64);
   return mci_emit_reduction(&lower->emitter, (mci_reduction)node->op, term, position);
+}
+
+static bool divides_as_floats(const mci_compiler *compiler, const mci_vertex *vertex) {
+  return (vertex->op == MCI_OP_DIV || vertex->op == MCI_OP_REM) && mci_is_integer(vertex->dtype) &&
+         mci_dtype_bytes(vertex->dtype) <= 4 && mci_dialect_of(compiler->target)->divides_as_floats;
 }
 
 static mci_pair emit_request(lowering *lower, const mci_request *request) {
@@ -162,7 +178,11 @@ static mci_pair emit_request(lowering *lower, const mci_request *request) {
       return mci_single(
           mci_emit_random(&lower->emitter, node, vertex->slot,
                           emit_offset(lower, request->place, node->rank, dense, MC_I64)));
-    case MCI_MAP: return emit_map(&lower->emitter, vertex->op, vertex->dtype, operands);
+    case MCI_MAP:
+      if (divides_as_floats(compiler, vertex))
+        return mci_single(
+            mci_divide_as_floats(&lower->emitter, vertex->op, operands[0].real, operands[1].real));
+      return emit_map(&lower->emitter, vertex->op, vertex->dtype, operands);
     case MCI_PAD: return emit_pad(lower, node, request->place, operands[0]);
     case MCI_REDUCE:
       return emit_reduce(lower, node, compiler->requests.items[request->operands[0]].place,
@@ -196,10 +216,9 @@ static void emit_store(lowering *lower, const mci_output *output) {
     place = mci_source_place(&compiler->places, place, node);
   }
   mci_store store = {.buffer = assigns ? output->buffer : vertex->buffer, .guard = MCI_NOTHING};
-  store.form = emit_address(lower,
-                            mci_offset_of(&compiler->places, place, node->rank,
-                                          assigns ? node->parameters : vertex->layout),
-                            &store.extra);
+  store.form = emit_address(
+      lower, offset_of(lower, place, node->rank, assigns ? node->parameters : vertex->layout),
+      &store.extra);
   store.values[0] = mci_emit_cast(emitter, request->value.real, mci_stored_dtype(vertex->dtype));
   store.values[1] = request->value.imag;
   if (output->guard != MCI_NOTHING)
@@ -208,11 +227,12 @@ static void emit_store(lowering *lower, const mci_output *output) {
   (void)MCI_PUSH(compiler->pool, emitter->kernel.stores, store);
 }
 
-mci_kernel mci_lower(mci_compiler *compiler, const mci_stage *stage) {
-  lowering lower = {compiler, stage, .emitter = {.pool = compiler->pool}};
+static lowering lower_over(mci_compiler *compiler, const mci_stage *stage,
+                           const mci_refinement *loops) {
+  lowering lower = {compiler, stage, *loops, .emitter = {.pool = compiler->pool}};
   mci_kernel *kernel = &lower.emitter.kernel;
-  kernel->loop_count = kernel->outer_count = stage->loop_count;
-  memcpy(kernel->extent, stage->extent, sizeof kernel->extent);
+  kernel->loop_count = kernel->outer_count = loops->count;
+  memcpy(kernel->extent, loops->extent, sizeof kernel->extent);
   compiler->places.extent = stage->extent;
   for (int id = stage->requests; id != MCI_NOTHING;
        id = compiler->requests.items[id].next_in_stage) {
@@ -221,5 +241,27 @@ mci_kernel mci_lower(mci_compiler *compiler, const mci_stage *stage) {
   for (int i = 0; i < stage->outputs.count; i++) {
     if (!is_overwritten(stage, i)) emit_store(&lower, &stage->outputs.items[i]);
   }
-  return mci_tidy_kernel(compiler->pool, compiler->pool, kernel);
+  return lower;
+}
+
+static bool refine_further(const lowering *lower, mci_refinement *loops) {
+  for (int i = 0; i < lower->variables.keys.count; i++) {
+    const int64_t *variable = lower->variables.keys.items[i].key;
+    if (mci_refine_for(&lower->compiler->places, loops, *variable)) return true;
+  }
+  return false;
+}
+
+mci_kernel mci_lower(mci_compiler *compiler, const mci_stage *stage, uint64_t *inner) {
+  /* A chain's blocks are cut from its first loop. */
+  mci_refinement loops = {stage->loop_count, stage->loop_count, .inner = mci_inner_loops(stage),
+                          .whole = stage->chain != 0};
+  memcpy(loops.extent, stage->extent, sizeof loops.extent);
+  lowering best = lower_over(compiler, stage, &loops);
+  for (lowering tried = best; refine_further(&tried, &loops);) {
+    tried = lower_over(compiler, stage, &loops);
+    if (tried.variable_values.count < best.variable_values.count) best = tried;
+  }
+  *inner = best.loops.inner;
+  return mci_tidy_kernel(compiler->pool, compiler->pool, &best.emitter.kernel);
 }

@@ -29,6 +29,7 @@ static bool is_worth_packing(const mci_kernel *kernel, const mci_instruction *lo
   int64_t count;
   packed_form(kernel, load, &count);
   return load->operands[0] == MCI_NOTHING && load->part == MCI_WHOLE &&
+         kernel->forms.items[load->form].block_step == 0 &&
          count * mci_dtype_bytes(load->dtype) <= MAX_BYTES &&
          count * LEAST_REUSE <= mci_iterations(kernel, 0, kernel->loop_count);
 }
@@ -56,7 +57,7 @@ static mci_kernel pack(mci_compiler *compiler, mci_kernel *kernel, mci_instructi
 
 int mci_pack_operands(mci_compiler *compiler, mci_kernel *kernel,
                       mci_kernel copies[MCI_MAX_PACKED]) {
-  if (!kernel->along_inner || mci_stores_in_sweep(kernel) ||
+  if (kernel->sweeps == 0 || mci_stores_in_sweep(kernel) ||
       kernel->extent[kernel->outer_count - 1] < LEAST_RESULTS ||
       mci_iterations(kernel, kernel->outer_count, kernel->loop_count) > MAX_TERMS) {
     return 0;
@@ -68,6 +69,7 @@ int mci_pack_operands(mci_compiler *compiler, mci_kernel *kernel,
     if (count == MCI_MAX_PACKED || !is_worth_packing(kernel, load)) return 0;
     loads[count++] = id;
   }
+
   for (int i = 0; i < count; i++)
     copies[i] = pack(compiler, kernel, &kernel->instructions.items[loads[i]]);
   *kernel = mci_tidy_kernel(compiler->pool, compiler->pool, kernel);

@@ -32,19 +32,18 @@ static int constant_index(mci_places *places, int64_t offset) {
   return finish_index(places, draft_index(places, offset, 0));
 }
 
-static int variable_index(mci_places *places, int64_t variable) {
+int mci_variable_index(mci_places *places, int64_t variable) {
   mci_index *index = draft_index(places, 0, 1);
   index->terms[index->term_count++] = (mci_term){variable, 1};
   return finish_index(places, index);
 }
 
 static int derived_index(mci_places *places, mci_derived derived) {
-  return variable_index(
+  return mci_variable_index(
       places, MCI_MAX_LOOPS + mci_intern(places->pool, &places->derived, &derived, sizeof derived));
 }
 
-/* first + second * factor */
-static int add_multiple(mci_places *places, int first, int second, int64_t factor) {
+int mci_add_multiple(mci_places *places, int first, int second, int64_t factor) {
   if (factor == 0) return first;
   const mci_index *a = mci_index_at(places, first), *b = mci_index_at(places, second);
   mci_index *sum =
@@ -108,6 +107,26 @@ static int digit(mci_places *places, int index, int64_t divisor, int64_t size) {
   return derived_index(places, (mci_derived){index, divisor, size});
 }
 
+/* The depth of this recursion is that of the reshapes within one stage. */
+int mci_substitute(mci_places *places, int id, const int *positions) {
+  const mci_index *index = mci_index_at(places, id);
+  int sum = constant_index(places, index->offset);
+  for (int64_t i = 0; i < index->term_count; i++) {
+    const mci_term term = index->terms[i];
+    int value;
+    if (term.variable < MCI_MAX_LOOPS) {
+      value = positions[term.variable];
+    } else {
+      mci_derived derived = *mci_derived_at(places, term.variable);
+      derived.index = mci_substitute(places, (int)derived.index, positions);
+      value = derived.divisor ? digit(places, (int)derived.index, derived.divisor, derived.size)
+                              : derived_index(places, derived);
+    }
+    sum = mci_add_multiple(places, sum, value, term.factor);
+  }
+  return sum;
+}
+
 /* Where two neighbouring digits of one number are weighted as they were in it, they are one digit.
  * That undoes a reshape over contiguous memory. Gives the same index if there are none. */
 static int join_two_digits(mci_places *places, int id) {
@@ -122,10 +141,10 @@ static int join_two_digits(mci_places *places, int id) {
           high.factor != low.factor * a.size) {
         continue;
       }
-      id = add_multiple(places, id, variable_index(places, low.variable), -low.factor);
-      id = add_multiple(places, id, variable_index(places, high.variable), -high.factor);
-      return add_multiple(places, id, digit(places, (int)a.index, a.divisor, a.size * b.size),
-                          low.factor);
+      id = mci_add_multiple(places, id, mci_variable_index(places, low.variable), -low.factor);
+      id = mci_add_multiple(places, id, mci_variable_index(places, high.variable), -high.factor);
+      return mci_add_multiple(places, id, digit(places, (int)a.index, a.divisor, a.size * b.size),
+                              low.factor);
     }
   }
   return id;
@@ -134,7 +153,7 @@ static int join_two_digits(mci_places *places, int id) {
 int mci_offset_of(mci_places *places, int place, int rank, const int64_t *strides) {
   int sum = constant_index(places, 0);
   for (int axis = 0; axis < rank; axis++) {
-    sum = add_multiple(places, sum, mci_place_at(places, place)[axis], strides[axis]);
+    sum = mci_add_multiple(places, sum, mci_place_at(places, place)[axis], strides[axis]);
   }
   for (int joined; (joined = join_two_digits(places, sum)) != sum;) sum = joined;
   return sum;
@@ -148,7 +167,7 @@ int mci_identity_place(mci_places *places, const mci_node *node) {
   int indices[MC_MAX_RANK] = {0};
   for (int axis = 0; axis < node->rank; axis++) {
     indices[axis] =
-        node->shape[axis] == 1 ? constant_index(places, 0) : variable_index(places, axis);
+        node->shape[axis] == 1 ? constant_index(places, 0) : mci_variable_index(places, axis);
   }
   return finish_place(places, indices, node->rank);
 }
@@ -167,7 +186,7 @@ static int view_index(mci_places *places, int place, const mci_node *view, int s
   int index = constant_index(places, view->parameters[source_axis]);
   for (int axis = 0; axis < view->rank; axis++) {
     const int64_t *step = mci_view_step(view->parameters, view->operands[0]->rank, axis);
-    index = add_multiple(places, index, mci_place_at(places, place)[axis], step[source_axis]);
+    index = mci_add_multiple(places, index, mci_place_at(places, place)[axis], step[source_axis]);
   }
   return index;
 }
@@ -201,7 +220,7 @@ int mci_source_place(mci_places *places, int place, const mci_node *node) {
 int mci_reduced_place(mci_places *places, int place, const mci_node *node, const int *loops) {
   int indices[MC_MAX_RANK] = {0};
   for (int axis = 0; axis < node->rank; axis++) {
-    indices[axis] = node->parameters[0] >> axis & 1 ? variable_index(places, *loops++)
+    indices[axis] = node->parameters[0] >> axis & 1 ? mci_variable_index(places, *loops++)
                                                     : mci_place_at(places, place)[axis];
   }
   return finish_place(places, indices, node->rank);

@@ -32,9 +32,9 @@ static mci_reducer plain_reducer(mci_emitter *emitter, mci_reduction reduction, 
   const mci_routine combine = {
       1, 1, {mci_op2(emitter, op, state, parameter(emitter, 1, term)), MCI_NOTHING}};
   if (reduction == MCI_SUM && mci_is_float(dtype)) {
-    return (mci_reducer){1, {identity, identity}, combine, compensated_sum(emitter, term)};
+    return (mci_reducer){1, {identity, identity}, combine, compensated_sum(emitter, term), true};
   }
-  return (mci_reducer){1, {identity, MCI_NOTHING}, combine, combine};
+  return (mci_reducer){1, {identity, MCI_NOTHING}, combine, combine, false};
 }
 
 static mci_reducer complex_product(mci_emitter *emitter, int part) {
@@ -46,7 +46,7 @@ static mci_reducer complex_product(mci_emitter *emitter, int part) {
   const mci_pair product = mci_emit_complex(emitter, MCI_OP_MUL, factors);
   const mci_routine combine = {2, 2, {product.real, product.imag}};
   const int one = mci_like(emitter, part, 1);
-  return (mci_reducer){2, {one, mci_like(emitter, part, 0)}, combine, combine};
+  return (mci_reducer){2, {one, mci_like(emitter, part, 0)}, combine, combine, false};
 }
 
 /* NaN beats every number, and of equals the earlier wins, so the order of the terms is free. */
@@ -66,7 +66,7 @@ static mci_reducer extreme_position(mci_emitter *emitter, bool least, int term, 
   const int value = mci_select(emitter, wins, other, best);
   const mci_routine combine = {2, 2, {value, mci_select(emitter, wins, other_at, best_at)}};
   const int worst = mci_like(emitter, term, least ? INFINITY : -INFINITY);
-  return (mci_reducer){2, {worst, mci_like(emitter, position, INFINITY)}, combine, combine};
+  return (mci_reducer){2, {worst, mci_like(emitter, position, INFINITY)}, combine, combine, false};
 }
 
 static mci_pair reduce(mci_emitter *emitter, mci_reducer reducer, mci_pair terms) {

@@ -5,7 +5,7 @@
 #include "kernels/scalar.h"
 
 HELPER vf32 bf16_to_f32(vu16 half) {
-  const vu32 bits = CONVERT(vu32, half) << 16;
+  const vu32 bits = WIDEN(vu32, half, "zxwd") << 16;
   return BITS(vf32, bits);
 }
 
@@ -13,11 +13,14 @@ HELPER vu16 f32_to_bf16(vf32 value) {
   const vu32 bits = BITS(vu32, value);
   const vu32 rounded = bits + 0x7fff + (bits >> 16 & 1);
   const vu32 quiet = bits | 0x400000;
-  return CONVERT(vu16, PICK((bits & 0x7fffffff) > 0x7f800000, quiet, rounded) >> 16);
+  return NARROW(vu16, PICK((bits & 0x7fffffff) > 0x7f800000, quiet, rounded) >> 16);
 }
 
 HELPER vf32 f16_to_f32(vu16 half) {
-  const vu32 bits = CONVERT(vu32, half);
+#if defined(__F16C__) && defined(LANES)
+  if (FILLS_A_REGISTER(vf32)) return CONVERTED_BY("vcvtph2ps %1, %0", vf32, half);
+#endif
+  const vu32 bits = WIDEN(vu32, half, "zxwd");
   const vu32 size = bits & 0x7fff;
   const vu32 normal = (size << 13) + ((127 - 15) << 23);
   const vu32 special = (size << 13) | 0x7f800000;
@@ -28,6 +31,9 @@ HELPER vf32 f16_to_f32(vu16 half) {
 }
 
 HELPER vu16 f32_to_f16(vf32 value) {
+#if defined(__F16C__) && defined(LANES)
+  if (FILLS_A_REGISTER(vf32)) return CONVERTED_BY("vcvtps2ph $0, %1, %0", vu16, value);
+#endif
   const vu32 bits = BITS(vu32, value);
   const vu32 size = bits & 0x7fffffff;
   const vu32 normal = (size - ((127 - 15) << 23) + 0xfff + (size >> 13 & 1)) >> 13;
@@ -36,7 +42,7 @@ HELPER vu16 f32_to_f16(vf32 value) {
   const vu32 small = BITS(vu32, aligned) - 0x3f000000;
   const vu32 finite = PICK(size < (127 - 14) << 23, small, normal);
   const vu32 special = PICK(size > 0x7f800000, SPLAT(vu32, 0x7e00), SPLAT(vu32, 0x7c00));
-  return CONVERT(vu16, PICK(size >= (127 + 16) << 23, special, finite) | (bits >> 16 & 0x8000));
+  return NARROW(vu16, PICK(size >= (127 + 16) << 23, special, finite) | (bits >> 16 & 0x8000));
 }
 
 /* Cuts to 16 significant bits, which f32 holds wherever a half is not zero, and sets the last bit

@@ -40,6 +40,10 @@ HELPER To same_bits(From value) {
 #define SPLAT(type, x) ((type)(x))
 #define PICK(test, a, b) ((test) ? (a) : (b))
 #define CONVERT(type, x) ((type)(x))
+#define WIDEN(type, x, how) ((type)(x))
+#define NARROW CONVERT
+#define MULADD_F32 fmaf
+#define MULADD_F64 fma
 #define PRODUCT32(a, b) ((u64)(u32)(a) * (u32)(b))
 
 /* Between a comparison of values of some type and a vbool. */

@@ -8,7 +8,9 @@
  *   SPLAT(type, x)      a constant as such a value; in arithmetic it can also stand bare
  *   PICK(test, a, b)    a where a comparison of values as wide as a holds, else b
  *   CONVERT(type, x)    C's conversion, which must be in range
+ *   WIDEN, NARROW       the same between integers of different widths; see host/resize.h
  *   BITS(type, x)       the same bits as another type
+ *   MULADD_F32(a, b, c) a * b + c, rounded once where the processor can; also MULADD_F64
  *   PRODUCT32(a, b)     the 64-bit product of the low halves of two vu64 */
 #ifndef MATC_KERNELS_TYPES_H
 #define MATC_KERNELS_TYPES_H

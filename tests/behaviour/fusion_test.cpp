@@ -71,5 +71,26 @@ TEST_F(Fusion, DrawsOfOddLengthsAndMixedWidthsNeverShareWords) {
   EXPECT_TRUE(same_values(after, values(slice(narrow_stream, {4 << 18}, {(4 << 18) + 4}))));
 }
 
+TEST_F(Fusion, AReshapeThatCutsLoopsEvenlyDividesNothing) {
+  const Expr turned = transpose(counting(MC_I32, {6, 10})), flat = reshape(turned, {-1});
+  Values expected;
+  for (int i = 0; i < 60; i++) expected.push_back(i % 6 * 10 + i / 6);  // NOLINT(*integer-division)
+  for (const Expr e :
+       {flat, reshape(turned, {2, 30}), reshape(turned, {20, 3}), reshape(turned, {5, 4, 3})}) {
+    EXPECT_FALSE(contains(explain(e), "rem_i64"));
+    EXPECT_TRUE(same_values(values(e), expected));
+  }
+  EXPECT_TRUE(same_values(values(reshape(turned, {4, 15})), expected));
+
+  const Expr target = blank(MC_I32, {6, 10});
+  const Expr scatter = assign(reshape(transpose(target), {-1}), eval(flat));
+  EXPECT_FALSE(contains(explain(scatter), "rem_i64"));
+  run_all({scatter});
+  EXPECT_TRUE(same_values(values(target), values(counting(MC_I32, {60}))));
+
+  EXPECT_FALSE(contains(explain(argmin(abs(flat - 23))), "rem_i64"));
+  EXPECT_VALUES(argmin(abs(flat - 23)), 20);
+}
+
 }  // namespace
 }  // namespace matc_test

@@ -32,7 +32,7 @@ testing::AssertionResult holds(Expr t, Function expected, double tolerance = 0) 
 }
 
 TEST_F(LargeLayouts, TilesCoverOddSizesInEveryElementWidth) {
-  for (const mc_dtype dtype : {MC_I16, MC_F32, MC_F64, MC_C128}) {
+  for (const mc_dtype dtype : {MC_I16, MC_F32, MC_F64, MC_C64, MC_C128}) {
     for (const List &shape : {List{17, 19}, List{67, 258}, List{131, 65}}) {
       const Expr source = transpose(counting(dtype, shape)), t = blank(dtype, shape_of(source));
       const int64_t rows = size(t, 0);
@@ -43,6 +43,69 @@ TEST_F(LargeLayouts, TilesCoverOddSizesInEveryElementWidth) {
       }));
     }
   }
+}
+
+TEST_F(LargeLayouts, TilesOfBytes) {
+  const Expr source = transpose(eval(cast(counting(MC_I32, {1100, 83}) % 251, MC_U8)));
+  EXPECT_TRUE(contains(explain(source + 1), "transpose("));
+  EXPECT_TRUE(holds<int32_t>(
+      eval(source + 1), [](int64_t row, int64_t column) { return (column * 83 + row) % 251 + 1; }));
+}
+
+TEST_F(LargeLayouts, StreamedTilesCoverRowsOfEveryAlignment) {
+  const Expr source = transpose(counting(MC_I32, {2051, 2050}));
+  EXPECT_TRUE(contains(explain(source + 1), "STREAM("));
+  EXPECT_TRUE(holds<int32_t>(eval(source + 1),
+                             [](int64_t row, int64_t column) { return column * 2050 + row + 1; }));
+}
+
+Expr costly(Expr x) { return log(x + 2) * exp(x / 1000.0) + sqrt(x) * cos(x); }
+double costly(double x) {
+  return std::log(x + 2) * std::exp(x / 1000) + std::sqrt(x) * std::cos(x);
+}
+
+TEST_F(LargeLayouts, PhasesCoverEveryTailInPlaceOrNot) {
+  for (const int64_t length : {2, 7, 8, 9, 63, 64, 65, 130, 4096 + 3}) {
+    const Expr x = counting(MC_F64, {length});
+    const auto expected = [](int64_t, int64_t i) { return costly(static_cast<double>(i)); };
+    EXPECT_TRUE(contains(explain(costly(x)), "slots"));
+    EXPECT_TRUE(holds<double>(eval(costly(x)), expected, 1e-11)) << length;
+    run(x, costly(x));
+    EXPECT_TRUE(holds<double>(x, expected, 1e-11)) << length;
+  }
+}
+
+TEST_F(LargeLayouts, PhasesFeedAReduction) {
+  const Expr total = sum(costly(counting(MC_F64, {3, 301})), 1);
+  EXPECT_TRUE(contains(explain(total), "slots"));
+  EXPECT_TRUE(holds<double>(
+      eval(total),
+      [](int64_t, int64_t row) {
+        double expected = 0;
+        for (int64_t i = 0; i < 301; i++) expected += costly(static_cast<double>(row * 301 + i));
+        return expected;
+      },
+      1e-9));
+}
+
+TEST_F(LargeLayouts, WaysThatLieApartTakeEachTermOnce) {
+  const int64_t rows = 130, length = 8192 + 77;
+  const Expr x = counting(MC_I64, {rows, length});
+  EXPECT_TRUE(contains(explain(sum(x, 1)), "(u64)at / "));
+  EXPECT_TRUE(holds<int64_t>(eval(sum(x, 1)), [&](int64_t, int64_t row) {
+    return row * length * length + length * (length - 1) / 2;
+  }));
+  const Expr target = reshape(arange(MC_I64, 0, rows * (length + 64), length + 64), {rows, 1});
+  EXPECT_TRUE(holds<int64_t>(eval(argmin(abs(x - target), 1)),
+                             [](int64_t, int64_t row) { return 64 * row; }));
+}
+
+TEST_F(LargeLayouts, ShortRowsAreSweptSideBySide) {
+  const Expr x = counting(MC_I32, {1001, 11});
+  const Expr lifted = x - min(x, {MC_AXIS(1), MC_KEEPDIMS}),
+             flipped = max(lifted, {MC_AXIS(1), MC_KEEPDIMS}) - lifted;
+  EXPECT_TRUE(contains(explain(flipped), "GATHER"));
+  EXPECT_TRUE(holds<int32_t>(eval(flipped), [](int64_t, int64_t column) { return 10 - column; }));
 }
 
 TEST_F(LargeLayouts, ATiledUpdateInPlaceTouchesEachElementOnce) {
@@ -91,6 +154,25 @@ TEST_F(LargeLayouts, ASmallOperandThatIsReadManyTimesIsPacked) {
   EXPECT_TRUE(holds<int64_t>(eval(distances), [](int64_t point, int64_t centre) {
     return (point - centre) * (point - centre) * 13 * 13 * 13;
   }));
+}
+
+TEST_F(LargeLayouts, AReductionOfAReductionRunsBlockByBlock) {
+  for (const int64_t terms : {5, 37}) {
+    // Point p lies 1 from centre p % 261 along every axis, and further from all others.
+    const int64_t count = 1200, kinds = 261;
+    const Expr axes = arange(MC_F32, 0, terms, 1);
+    const Expr points = eval(counting(MC_F32, {count, 1, 1}) % kinds * 3 + 1 + axes),
+               centres = eval(counting(MC_F32, {kinds, 1}) * 3 + axes);
+    const Expr distances = sum((points - centres) * (points - centres), 2);
+    EXPECT_TRUE(contains(explain(argmin(distances, 1)), "blocks"));
+    EXPECT_TRUE(contains(explain(argmin(distances, 1)), "packing"));
+    const Meter meter;
+    const Expr nearest = eval(mc_host_threads(3), argmin(distances, 1));
+    EXPECT_LT(meter().temporary_bytes, static_cast<uint64_t>(count * kinds * 4 / 2));
+    EXPECT_TRUE(holds<int64_t>(nearest, [&](int64_t, int64_t point) { return point % kinds; }));
+    EXPECT_TRUE(
+        holds<double>(eval(min(distances, {MC_AXIS(1)})), [&](int64_t, int64_t) { return terms; }));
+  }
 }
 
 TEST_F(LargeLayouts, SoftmaxKeepsItsExponentialsBetweenSweeps) {

@@ -133,7 +133,7 @@ static void write_sweep(mci_renderer *renderer, int sweep) {
   write_positions(renderer, "term", kernel->outer_count, kernel->loop_count);
   mci_write_values(renderer, ~UINT64_C(0));
   MCI_EACH_REDUCTION(id, kernel, sweep) {
-    mci_write_combine(renderer, id, mci_part_of(renderer, id, ""), mci_terms_of(renderer, id));
+    mci_write_accumulate(renderer, id, mci_part_of(renderer, id, ""), NULL);
   }
   mci_close_block(renderer);
   MCI_EACH_REDUCTION(id, kernel, sweep) {

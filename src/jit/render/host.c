@@ -2,6 +2,7 @@
 #include "jit/render/host.h"
 
 enum {
+  LEAST_LANES = 4,
   THREAD_WORK = 1 << 19, /* in additions: less is not worth waking a thread for */
   WANTED_UNITS = 64,     /* of a split reduction */
   LEAST_CHUNK = 1 << 15, /* terms in each of those */
@@ -42,6 +43,15 @@ static const char *parameter(mci_renderer *renderer, const char *type, const cha
   return MCI_TEXT(renderer, "  %s const %s = ARGUMENT(%s, %d);", type, name, type, number);
 }
 
+static bool has_several_widths(const mci_kernel *kernel) {
+  unsigned widths = 0;
+  for (int id = 0; id < kernel->instructions.count; id++) {
+    const mc_dtype dtype = kernel->instructions.items[id].dtype;
+    if (dtype != MC_BOOL) widths |= (unsigned)mci_dtype_bytes(dtype);
+  }
+  return widths & (widths - 1);
+}
+
 static void begin(mci_renderer *renderer) {
   const mci_kernel *kernel = renderer->kernel;
   /* What is done once for many terms may spill over a register. */
@@ -61,9 +71,15 @@ static void begin(mci_renderer *renderer) {
         mci_dtype_bytes(kernel->instructions.items[kernel->stores.items[i].values[0]].dtype));
   }
   renderer->lanes = renderer->target->vector_bytes / widest;
+  /* A vector that is only partly used is slow to load, so many short rows get narrower ones. */
+  const int64_t length =
+      kernel->extent[(kernel->along_inner ? kernel->loop_count : kernel->outer_count) - 1];
+  while (renderer->lanes > mci_max(length, LEAST_LANES) && mci_is_long_run(kernel))
+    renderer->lanes /= 2;
   mci_line(renderer, "#define LANES %d", renderer->lanes);
   mci_line(renderer, "#define MASK_BYTES %d", widest);
-  mci_include(renderer, "kernels/host/memory.h");
+  mci_include(renderer,
+              has_several_widths(kernel) ? "kernels/host/resize.h" : "kernels/host/memory.h");
 }
 
 static const char *unit_position(mci_renderer *renderer, int loop) {
@@ -116,6 +132,7 @@ static const char *write_kernel(mci_renderer *renderer) {
 const mci_loop_shapes mci_host_shapes = {.keeps_rows = keeps_rows,
                                          .chunks = chunks,
                                          .packs = true,
+                                         .divides_as_floats = true,
                                          .adapt = mci_adapt_to_strips,
                                          .parameter = parameter,
                                          .load = mci_host_load,

@@ -12,6 +12,9 @@
 const char *mci_host_load(mci_renderer *renderer, const mci_instruction *load);
 const char *mci_host_index(mci_renderer *renderer, const mci_instruction *index);
 void mci_host_store(mci_renderer *renderer, const mci_store *store);
+/* Fetches what the consecutive loads will read some steps further along a loop. `more` is added to
+ * their positions. */
+void mci_write_prefetches(mci_renderer *renderer, int loop, int steps, const char *more);
 /* A load of consecutive elements, the first of which is named by `first`. */
 const char *mci_load_run(mci_renderer *renderer, const mci_instruction *load, const char *first);
 
@@ -24,6 +27,9 @@ typedef struct mci_lane_loop {
   void (*body)(mci_renderer *, const struct mci_lane_loop *);
   const void *context;
   bool keeps_positions; /* Its vectors must be those of the other loops over the same range. */
+  bool phased; /* The body opens no loop, so the values now marked as needed can be made first. */
+  /* If not NULL, the ways lie this far apart, and each goes through its own stretch of memory. */
+  const char *spread;
   /* Set for the body: it is the copy that does one vector of what is left, where `mask` is a vbool
    * of the lanes that are new. */
   const char *mask;
@@ -32,10 +38,18 @@ typedef struct mci_lane_loop {
 void mci_write_lane_loop(mci_renderer *renderer, mci_lane_loop loop);
 /* Opens a block for one of the vectors of a round. */
 void mci_open_way(mci_renderer *renderer, const mci_lane_loop *loop, int way);
+/* Declares `from`, and sets the mask and lane count, for a vector at `at` that may be the last. */
+void mci_place_vector(mci_renderer *renderer, mci_lane_loop *loop, const char *at);
 /* How many ways suit the kernel's cost. */
 int mci_useful_ways(const mci_kernel *kernel);
 /* Whether a last, short vector can step back to be whole. Stores would then be repeated. */
 bool mci_can_step_back(const mci_renderer *renderer, int loop, bool stores);
+
+/* host_phases.c: all but the last phase, for `slots` vectors from `at`. What they keep is then
+ * known, for the vector numbered `slot`. */
+enum { MCI_PHASE_VECTORS = 8 };
+bool mci_has_phases(const mci_renderer *renderer);
+void mci_write_early_phases(mci_renderer *renderer, mci_lane_loop *loop);
 
 void mci_open_loops(mci_renderer *renderer, int first, int end);
 void mci_close_blocks(mci_renderer *renderer, int depth);

@@ -53,6 +53,22 @@ const char *mci_host_load(mci_renderer *renderer, const mci_instruction *load) {
                                        part == MCI_WHOLE ? part : MCI_REAL_PART));
 }
 
+void mci_write_prefetches(mci_renderer *renderer, int loop, int steps, const char *more) {
+  const mci_kernel *kernel = renderer->kernel;
+  for (int id = 0; id < kernel->instructions.count; id++) {
+    const mci_instruction *load = &kernel->instructions.items[id];
+    if (load->kind != MCI_IR_LOAD || load->operands[0] != MCI_NOTHING ||
+        load->part == MCI_IMAG_PART || lane_stride(renderer, load->form) != 1 ||
+        !(load->varies >> loop & 1)) {
+      continue;
+    }
+    const char *ahead =
+        MCI_TEXT(renderer, " + %d * %s%s", steps, mci_stride(renderer, load->form, loop), more);
+    mci_line(renderer, "PREFETCH(&%s);",
+             mci_element_text(renderer, load->buffer, load->form, ahead, (mci_part)load->part));
+  }
+}
+
 const char *mci_host_index(mci_renderer *renderer, const mci_instruction *index) {
   const char *type = mci_type_name(index->dtype);
   const char *first =

@@ -1,12 +1,15 @@
 /* Loops over vectors on the host: a main loop of whole rounds, and one more copy of the body for
  * what is left. */
+#include <string.h>
+
 #include "jit/render/host.h"
 
 enum {
   WAYS = 4,                /* enough to hide an addition's latency */
   HEAVY_COST = 64,         /* A body this costly is written only once, to compile faster. */
   STREAM_BYTES = 16 << 20, /* Results this large would not stay in cache for the next reader. */
-  STREAM_RUN = 512,        /* bytes in a row, so that most of its cache lines are whole */
+  STREAM_RUN = 512,        /* bytes in a row, at least */
+  RAGGED_RUN = 4096,       /* the same, if the row starts within a cache line */
 };
 
 void mci_open_loops(mci_renderer *renderer, int first, int end) {
@@ -62,51 +65,89 @@ static bool should_stream(const mci_renderer *renderer, int loop) {
          mci_can_step_back(renderer, loop, true);
 }
 
-void mci_open_way(mci_renderer *renderer, const mci_lane_loop *loop, int way) {
-  mci_open_block(renderer, "%s", "");
-  mci_line(renderer, "const i64 i%d = %s;", loop->loop,
-           loop->mask ? "from"
-           : way      ? MCI_TEXT(renderer, "at + %d * LANES", way)
-                      : "at");
+static const char *way_position(mci_renderer *renderer, const mci_lane_loop *loop, int way) {
+  if (loop->mask) return "from";
+  if (loop->spread)
+    return MCI_TEXT(renderer, "(u64)at / %d + %d * %s", loop->ways, way, loop->spread);
+  return way ? MCI_TEXT(renderer, "at + %d * LANES", way) : "at";
 }
 
-/* Declares `lead`: the elements from `at` to where the first store is aligned for streaming. */
+void mci_open_way(mci_renderer *renderer, const mci_lane_loop *loop, int way) {
+  mci_open_block(renderer, "%s", "");
+  mci_line(renderer, "const i64 i%d = %s;", loop->loop, way_position(renderer, loop, way));
+}
+
+void mci_place_vector(mci_renderer *renderer, mci_lane_loop *loop, const char *at) {
+  if (mci_can_step_back(renderer, loop->loop, loop->stores || loop->keeps_positions)) {
+    mci_line(renderer, "const i64 from = LEAST(%s, %s - LANES);", at, loop->last);
+    loop->mask = MCI_TEXT(renderer, "LANE_NUMBERS(vbool) >= SPLAT(vbool, %s - from)", at);
+  } else {
+    mci_line(renderer, "const i64 from = %s, count = LEAST(%s - from, LANES);", at, loop->last);
+    loop->mask = "LANE_NUMBERS(vbool) < SPLAT(vbool, count)";
+    renderer->lane_count = "count";
+  }
+}
+
+/* Declares `streams`, and `lead`: the elements from `at` to where the first store is aligned for
+ * streaming. A line that is only partly streamed is slow, so a short run must start on one. */
 static void write_lead(mci_renderer *renderer, int loop) {
-  const mci_store *store = &renderer->kernel->stores.items[0];
-  const mci_part part = store->values[1] == MCI_NOTHING ? MCI_WHOLE : MCI_REAL_PART;
-  mci_line(renderer, "const i64 i%d = at, lead = TO_ALIGNMENT(&%s, %d);", loop,
-           mci_element_text(renderer, store->buffer, store->form, "", part),
-           stored_bytes(renderer, store));
+  const mci_kernel *kernel = renderer->kernel;
+  const mci_store *store = &kernel->stores.items[0];
+  const int bytes = stored_bytes(renderer, store);
+  const char *first = mci_element_text(renderer, store->buffer, store->form, "",
+                                       store->values[1] == MCI_NOTHING ? MCI_WHOLE : MCI_REAL_PART);
+  const int64_t run = kernel->along_inner ? kernel->extent[loop]
+                                          : mci_min(kernel->extent[loop], mci_strip_length(kernel));
+  mci_line(renderer, "const i64 i%d = at;", loop);
+  mci_line(renderer, "const i64 streams = %s;",
+           run * bytes >= RAGGED_RUN
+               ? "1"
+               : MCI_TEXT(renderer, "((u64)&%s - (at - first) * %d) %% 64 == 0", first, bytes));
+  mci_line(renderer, "const i64 lead = streams ? TO_ALIGNMENT(&%s, %d) : 0;", first, bytes);
+}
+
+static void write_one_vector(mci_renderer *renderer, mci_lane_loop *loop) {
+  mci_place_vector(renderer, loop, "at");
+  loop->ways = 1;
+  loop->body(renderer, loop);
+  mci_line(renderer, "at += %s;", renderer->streaming ? "lead ? lead : LANES" : "LANES");
+}
+
+static void write_rounds(mci_renderer *renderer, const mci_lane_loop *loop) {
+  mci_open_block(renderer, "for (; %sat + %d * LANES <= %s; at += %d * LANES)",
+                 renderer->streaming ? "!lead && " : "", loop->ways, loop->last, loop->ways);
+  loop->body(renderer, loop);
+  mci_close_block(renderer);
+  mci_line(renderer, "if (at == %s) break;", loop->last);
+}
+
+static void write_phases(mci_renderer *renderer, mci_lane_loop *loop) {
+  const size_t bytes = (size_t)renderer->kernel->instructions.count * sizeof *renderer->known;
+  const char **known_outside = renderer->known;
+  renderer->known = memcpy(mci_pool_allocate(renderer->pool, bytes), known_outside, bytes);
+  mci_line(renderer, "const i64 slots = %sLEAST((%s - at + LANES - 1) / LANES, %d);",
+           renderer->streaming ? "lead ? 1 : " : "", loop->last, MCI_PHASE_VECTORS);
+  mci_write_early_phases(renderer, loop);
+  mci_open_block(renderer, "for (i64 slot = 0; slot < slots; slot++)");
+  write_one_vector(renderer, loop);
+  mci_close_block(renderer);
+  renderer->known = known_outside;
 }
 
 void mci_write_lane_loop(mci_renderer *renderer, mci_lane_loop loop) {
-  const bool streams = loop.stores && !loop.keeps_positions && should_stream(renderer, loop.loop);
-  const bool heavy = mci_kernel_cost(renderer->kernel) >= HEAVY_COST;
   renderer->lane_loop = loop.loop;
   renderer->lane_count = "LANES";
-  renderer->streaming = streams;
+  renderer->streaming = loop.stores && !loop.keeps_positions && should_stream(renderer, loop.loop);
   mci_open_block(renderer, "for (i64 at = first; at < %s;)", loop.last);
-  if (streams) write_lead(renderer, loop.loop);
-  if (!heavy) {
-    mci_open_block(renderer, "for (; %sat + %d * LANES <= %s; at += %d * LANES)",
-                   streams ? "!lead && " : "", loop.ways, loop.last, loop.ways);
-    loop.body(renderer, &loop);
-    mci_close_block(renderer);
-    mci_line(renderer, "if (at == %s) break;", loop.last);
-  }
-  if (mci_can_step_back(renderer, loop.loop, loop.stores || loop.keeps_positions)) {
-    mci_line(renderer, "const i64 from = LEAST(at, %s - LANES);", loop.last);
-    loop.mask = "LANE_NUMBERS(vbool) >= SPLAT(vbool, at - from)";
+  if (renderer->streaming) write_lead(renderer, loop.loop);
+  if (loop.phased && mci_has_phases(renderer)) {
+    write_phases(renderer, &loop);
   } else {
-    mci_line(renderer, "const i64 from = at, count = LEAST(%s - at, LANES);", loop.last);
-    loop.mask = "LANE_NUMBERS(vbool) < SPLAT(vbool, count)";
-    renderer->lane_count = "count";
+    if (mci_kernel_cost(renderer->kernel) < HEAVY_COST) write_rounds(renderer, &loop);
+    write_one_vector(renderer, &loop);
   }
-  loop.ways = 1;
-  loop.body(renderer, &loop);
-  mci_line(renderer, "at += %s;", streams ? "lead ? lead : LANES" : "LANES");
   mci_close_block(renderer);
-  if (streams) renderer->has_streamed = true;
+  renderer->has_streamed |= renderer->streaming;
   renderer->streaming = false;
   renderer->lane_loop = MCI_NOTHING;
 }

@@ -2,9 +2,11 @@
 #include "jit/render/host.h"
 
 enum {
-  KEPT_VALUES = 2,    /* costly ones, kept on the stack from one sweep for the next */
-  KEPT_COST = 8,      /* at least */
-  KEPT_LENGTH = 16384 /* at most */
+  KEPT_VALUES = 2,            /* costly ones, kept on the stack from one sweep for the next */
+  KEPT_COST = 8,              /* at least */
+  KEPT_LENGTH = 16384,        /* at most */
+  SPREAD_LENGTH = 8192,       /* at least, of a row whose ways lie apart */
+  SPREAD_ITERATIONS = 1 << 20 /* at least, for the rows not to be in cache already */
 };
 
 typedef struct {
@@ -38,27 +40,21 @@ static kept_values choose_kept_values(mci_renderer *renderer) {
   return kept;
 }
 
-/* A sweep after the first finds its row in cache, and leaves memory idle: it can fetch the next. */
+/* The sweeps after the first find their row in cache, and would leave memory idle. So each fetches
+ * its share of the next row. */
 static void write_prefetches(mci_renderer *renderer, const mci_lane_loop *loop) {
   const mci_kernel *kernel = renderer->kernel;
-  const int row = kernel->outer_count - 1;
-  for (int id = 0; id < kernel->instructions.count; id++) {
-    const mci_instruction *load = &kernel->instructions.items[id];
-    if (load->kind != MCI_IR_LOAD || load->operands[0] != MCI_NOTHING ||
-        load->part == MCI_IMAG_PART)
-      continue;
-    const mci_form *form = &kernel->forms.items[load->form];
-    if (form->stride[loop->loop] != 1 || form->stride[row] == 0) continue;
-    const char *next = MCI_TEXT(renderer, " + %s", mci_stride(renderer, load->form, row));
-    mci_line(renderer, "PREFETCH(&%s);",
-             mci_element_text(renderer, load->buffer, load->form, next, (mci_part)load->part));
-  }
+  const int shares = kernel->sweeps - !mci_stores_in_sweep(kernel);
+  mci_write_prefetches(
+      renderer, kernel->outer_count - 1, 1,
+      MCI_TEXT(renderer, " - i%d + (u64)(i%d + %d * %s) / %d", loop->loop, loop->loop,
+               loop->sweep - 1, mci_extent(renderer, loop->loop), shares));
 }
 
 static void write_way_values(mci_renderer *renderer, const mci_lane_loop *loop, int way) {
   const kept_values *kept = loop->context;
   mci_open_way(renderer, loop, way);
-  if (loop->sweep == 1 && way % 2 == 0) write_prefetches(renderer, loop);
+  if (loop->sweep > 0 && way % 2 == 0) write_prefetches(renderer, loop);
   for (int i = 0; i < kept->count; i++) {
     const int id = kept->values[i];
     if (kept->first_sweep[i] >= loop->sweep) continue;
@@ -81,13 +77,7 @@ static void reduce_lanes(mci_renderer *renderer, const mci_lane_loop *loop) {
   for (int way = 0; way < loop->ways; way++) {
     write_way_values(renderer, loop, way);
     MCI_EACH_REDUCTION(id, renderer->kernel, loop->sweep) {
-      mci_tuple terms = mci_terms_of(renderer, id);
-      for (int i = 0; loop->mask && i < terms.count; i++) {
-        terms.values[i] =
-            MCI_TEXT(renderer, "PICK(TEST(v%s, %s), %s, v%d)", terms.types[i], loop->mask,
-                     terms.values[i], mci_reducer_of(renderer, id)->identity[i]);
-      }
-      mci_write_combine(renderer, id, part_of_way(renderer, id, way), terms);
+      mci_write_accumulate(renderer, id, part_of_way(renderer, id, way), loop->mask);
     }
     mci_close_block(renderer);
   }
@@ -131,16 +121,29 @@ static void fold_ways(mci_renderer *renderer, int id, int ways) {
   mci_write_fold(renderer, id, part);
 }
 
+/* One core draws more from memory along several streams than along one. */
+static const char *spread_of(mci_renderer *renderer, const char *extent, int ways) {
+  const mci_kernel *kernel = renderer->kernel;
+  if (ways == 1 || kernel->sweeps > 1 || mci_stores_in_sweep(kernel) ||
+      kernel->extent[kernel->loop_count - 1] < SPREAD_LENGTH ||
+      mci_iterations(kernel, 0, kernel->loop_count) < SPREAD_ITERATIONS) {
+    return NULL;
+  }
+  return MCI_TEXT(renderer, "(%s / (%d * LANES) * LANES)", extent, ways);
+}
+
 static void write_sweep(mci_renderer *renderer, int sweep, const kept_values *kept) {
   const mci_kernel *kernel = renderer->kernel;
-  const int depth = renderer->depth, loop = kernel->loop_count - 1, ways = mci_useful_ways(kernel);
-  const int block = MCI_BLOCK_TERMS * ways * renderer->lanes;
+  const int depth = renderer->depth, loop = kernel->loop_count - 1;
   const char *extent = mci_extent(renderer, loop);
   MCI_EACH_REDUCTION(id, kernel, sweep) {
     mci_write_start(renderer, id, mci_total_of(renderer, id, ""), true);
   }
   mci_open_loops(renderer, kernel->outer_count, loop);
   mci_write_values(renderer, mci_first_loops(loop));
+  const bool phased = kept->count == 0 && mci_has_phases(renderer);
+  const int ways = phased ? 1 : mci_useful_ways(kernel),
+            block = MCI_BLOCK_TERMS * ways * renderer->lanes;
   mci_open_block(renderer, "for (i64 first = 0; first < %s; first += %d)", extent, block);
   mci_line(renderer, "const i64 last = LEAST(first + %d, %s);", block, extent);
   MCI_EACH_REDUCTION(id, kernel, sweep) {
@@ -148,7 +151,8 @@ static void write_sweep(mci_renderer *renderer, int sweep, const kept_values *ke
       mci_write_start(renderer, id, part_of_way(renderer, id, way), true);
   }
   mci_write_lane_loop(
-      renderer, (mci_lane_loop){loop, sweep, "last", ways, .body = reduce_lanes, .context = kept});
+      renderer, (mci_lane_loop){loop, sweep, "last", ways, .body = reduce_lanes, .context = kept,
+                                .phased = phased, .spread = spread_of(renderer, extent, ways)});
   MCI_EACH_REDUCTION(id, kernel, sweep) {
     fold_ways(renderer, id, ways);
   }
@@ -175,7 +179,8 @@ void mci_write_row(mci_renderer *renderer) {
   mci_open_loops(renderer, kernel->outer_count, loop);
   mci_write_values(renderer, mci_first_loops(loop));
   mci_line(renderer, "const i64 first = 0;");
-  mci_write_lane_loop(renderer, (mci_lane_loop){loop, kernel->sweeps, mci_extent(renderer, loop), 1,
-                                                true, store_lanes, .context = &kept});
+  mci_write_lane_loop(renderer,
+                      (mci_lane_loop){loop, kernel->sweeps, mci_extent(renderer, loop), 1, true,
+                                      store_lanes, .context = &kept, .phased = kept.count == 0});
   mci_close_blocks(renderer, depth);
 }

@@ -10,10 +10,14 @@ enum {
   COLUMN_STRIP = 4096, /* the same; less if many reductions keep totals on the stack */
   COLUMN_BLOCK = 4,    /* rows that are read side by side */
   SHORT_LOOP = 8,      /* Lanes would be wasted on a shorter one. */
+  SHORT_ROW = 16,      /* Sweeps of a shorter one would mostly wait for lanes to be combined. */
   TILE_BYTES = 1024,   /* in a row of a tile */
   TILE_ROWS = 64,
   MAX_TILES = 4,
   LEAST_TILE = 16, /* elements each way */
+  LEAST_REUSE = 4,
+  MOST_WAYS = 8,  /* enough to keep two multiply-add units busy */
+  ROWS_AHEAD = 2, /* in a band, of what is prefetched */
 };
 
 static bool reads_across(const mci_kernel *kernel, const mci_instruction *load, int along) {
@@ -42,6 +46,10 @@ static int element_bytes(const mci_instruction *load) {
 
 void mci_adapt_to_strips(mci_kernel *kernel) {
   const int last = kernel->loop_count - 1;
+  if (kernel->sweeps > 1 && kernel->extent[kernel->outer_count - 1] >= LEAST_TILE &&
+      mci_iterations(kernel, kernel->outer_count, kernel->loop_count) < SHORT_ROW) {
+    kernel->along_inner = false;
+  }
   if (kernel->sweeps || last == 0) return;
   if (kernel->extent[last] < SHORT_LOOP) {
     int outer = last;
@@ -146,7 +154,7 @@ static void accumulate(mci_renderer *renderer, const mci_lane_loop *loop, int sw
     open_way(renderer, loop, way);
     mci_write_values(renderer, ~UINT64_C(0));
     MCI_EACH_REDUCTION(id, renderer->kernel, sweep) {
-      mci_write_combine(renderer, id, accumulator(renderer, id, way), mci_terms_of(renderer, id));
+      mci_write_accumulate(renderer, id, accumulator(renderer, id, way), NULL);
     }
     mci_close_block(renderer);
   }
@@ -167,6 +175,15 @@ static void reduce_block(mci_renderer *renderer, const mci_lane_loop *loop) {
   }
 }
 
+/* Whether every element that it reads is read many times, so that arithmetic bounds its speed. */
+static bool works_from_cache(const mci_kernel *kernel) {
+  for (int id = 0; id < kernel->instructions.count; id++) {
+    const mci_instruction *load = &kernel->instructions.items[id];
+    if (load->kind == MCI_IR_LOAD && mci_uses_of_element(kernel, load) < LEAST_REUSE) return false;
+  }
+  return true;
+}
+
 static void write_long_sweep(mci_renderer *renderer, mci_lane_loop loop) {
   const mci_kernel *kernel = renderer->kernel;
   const int depth = renderer->depth, row = kernel->loop_count - 1;
@@ -180,8 +197,9 @@ static void write_long_sweep(mci_renderer *renderer, mci_lane_loop loop) {
   }
   mci_open_loops(renderer, kernel->outer_count, row);
   const char *extent = mci_extent(renderer, row);
-  mci_open_block(renderer, "for (i64 top = 0; top < %s; top += %d)", extent, COLUMN_BLOCK);
-  mci_line(renderer, "const i64 bottom = LEAST(top + %d, %s);", COLUMN_BLOCK, extent);
+  const int block = works_from_cache(kernel) ? MCI_BLOCK_TERMS : COLUMN_BLOCK;
+  mci_open_block(renderer, "for (i64 top = 0; top < %s; top += %d)", extent, block);
+  mci_line(renderer, "const i64 bottom = LEAST(top + %d, %s);", block, extent);
   loop.body = reduce_block;
   mci_write_lane_loop(renderer, loop);
   mci_close_blocks(renderer, depth);
@@ -198,9 +216,12 @@ static void finish_lanes(mci_renderer *renderer, const mci_lane_loop *loop) {
     mci_close_blocks(renderer, depth);
   }
   mci_mark_sweep(kernel, kernel->sweeps, renderer->needed);
-  read_from_tiles(renderer);
   for (int way = 0; way < loop->ways; way++) {
     open_way(renderer, loop, way);
+    if (mci_band_height(kernel) > 1) {
+      const int band = loop->loop - 1;
+      mci_write_prefetches(renderer, band, ROWS_AHEAD, "");
+    }
     if (has_few_terms(kernel) && mci_stores_in_sweep(kernel)) {
       mci_write_values(renderer, mci_first_loops(kernel->outer_count));
       mci_open_loops(renderer, kernel->outer_count, kernel->loop_count);
@@ -217,12 +238,23 @@ static bool gathers(const mci_kernel *kernel, int loop) {
   return false;
 }
 
+static int choose_ways(const mci_renderer *renderer) {
+  const mci_kernel *kernel = renderer->kernel;
+  const int last = kernel->outer_count - 1;
+  if (!kernel->sweeps || gathers(kernel, last)) return 1;
+  /* What is left after the rounds goes one vector at a time. */
+  const int round = MOST_WAYS * renderer->lanes;
+  const bool fills_rounds = kernel->extent[last] % round * MOST_WAYS <= kernel->extent[last];
+  const int ways = mci_useful_ways(kernel);
+  return ways > 1 && fills_rounds && kernel->reducers.count == 1 && works_from_cache(kernel)
+             ? MOST_WAYS
+             : ways;
+}
+
 void mci_write_strip(mci_renderer *renderer) {
   const mci_kernel *kernel = renderer->kernel;
   const int depth = renderer->depth, last = kernel->outer_count - 1;
-  mci_lane_loop loop = {
-      last, .last = "last",
-      .ways = kernel->sweeps && !gathers(kernel, last) ? mci_useful_ways(kernel) : 1};
+  mci_lane_loop loop = {last, .last = "last", .ways = choose_ways(renderer)};
   loop.keeps_positions = !has_few_terms(kernel); /* The totals are indexed by vector. */
   mci_line(renderer, "enum { STRIP = %d };", (int)mci_strip_length(kernel));
   mci_line(renderer, "const i64 last = LEAST(strip * STRIP + STRIP, %s);",
@@ -242,8 +274,10 @@ void mci_write_strip(mci_renderer *renderer) {
       mci_open_loops(renderer, kernel->outer_count, kernel->loop_count);
   }
   loop.stores = true;
-
+  loop.phased = kernel->loop_count == kernel->outer_count;
   loop.body = finish_lanes;
+  renderer->lane_count = "LANES"; /* A tile has room for whole vectors. */
+  read_from_tiles(renderer);
   mci_write_lane_loop(renderer, loop);
   mci_close_blocks(renderer, depth);
 }

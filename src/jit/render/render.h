@@ -42,6 +42,8 @@ struct mci_loop_shapes {
   int64_t (*chunks)(const mci_kernel *);
   /* Whether to pack operands; see pack.c. */
   bool packs;
+  /* Whether narrow integers are quicker to divide as floats. */
+  bool divides_as_floats;
   /* Has the last word on the order of the loops. It may be NULL. */
   void (*adapt)(mci_kernel *);
 
@@ -80,6 +82,8 @@ void mci_include(mci_renderer *renderer, const char *path);
 /* "f32". A value's type has a v in front. */
 const char *mci_type_name(mc_dtype dtype);
 
+/* Whether it has enough iterations to deserve a variant of its own. */
+bool mci_is_long_run(const mci_kernel *kernel);
 /* Whether an inner extent or a stride goes into the text: a small one does, in a long run. */
 bool mci_is_written_in(const mci_renderer *renderer, int64_t size);
 
@@ -100,6 +104,7 @@ const char *mci_element_text(mci_renderer *renderer, int buffer, int form, const
 
 /* Writes the needed values that vary with no loops but these, unless they are in reach already. */
 void mci_write_values(mci_renderer *renderer, uint64_t loops);
+void mci_write_values_before(mci_renderer *renderer, int end, uint64_t loops);
 /* The same for the needs of every sweep. */
 void mci_hoist_values(mci_renderer *renderer, uint64_t loops);
 /* Writes all the values that are left, and the stores. */
@@ -117,11 +122,14 @@ typedef struct {
 
 mci_tuple mci_part_of(mci_renderer *renderer, int id, const char *index);
 mci_tuple mci_total_of(mci_renderer *renderer, int id, const char *index);
-mci_tuple mci_terms_of(mci_renderer *renderer, int id);
+
 /* Sets a state to the identity, and perhaps declares it too. */
 void mci_write_start(mci_renderer *renderer, int id, mci_tuple state, bool declare);
 void mci_write_copy(mci_renderer *renderer, mci_tuple to, mci_tuple from);
 void mci_write_combine(mci_renderer *renderer, int id, mci_tuple state, mci_tuple terms);
+/* Takes a reduction's terms into a state. Unless `mask` is NULL, only lanes where it holds count.
+ */
+void mci_write_accumulate(mci_renderer *renderer, int id, mci_tuple state, const char *mask);
 void mci_write_fold(mci_renderer *renderer, int id, mci_tuple part);
 
 /* op.c: the name of a function for an op on a dtype, which it defines if need be. */

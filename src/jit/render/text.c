@@ -72,10 +72,13 @@ const char *mci_size_argument(mci_renderer *renderer, const char *name, int64_t 
                             (mci_argument){MCI_CONSTANT_ARGUMENT, .value = value});
 }
 
+bool mci_is_long_run(const mci_kernel *kernel) {
+  return mci_iterations(kernel, 0, kernel->loop_count) >= 1 << 18;
+}
+
 bool mci_is_written_in(const mci_renderer *renderer, int64_t size) {
-  enum { SMALL = 4, MANY_ITERATIONS = 1 << 18 };
-  return size > 0 && size <= SMALL &&
-         mci_iterations(renderer->kernel, 0, renderer->kernel->loop_count) >= MANY_ITERATIONS;
+  enum { SMALL = 4 };
+  return size > 0 && size <= SMALL && mci_is_long_run(renderer->kernel);
 }
 
 const char *mci_extent(mci_renderer *renderer, int loop) {

@@ -33,6 +33,23 @@ static const char *literal_text(mci_renderer *renderer, const mci_instruction *l
                     : MCI_TEXT(renderer, "0x%" PRIx64 "ULL", bits);
 }
 
+/* Processors convert floats to and from nothing narrower than an i32. */
+static const char *conversion(mci_renderer *renderer, const char *value, mc_dtype from,
+                              mc_dtype to) {
+  const int from_bytes = mci_dtype_bytes(from), to_bytes = mci_dtype_bytes(to);
+  const bool integers = mci_is_integer(from) && mci_is_integer(to);
+  if (!integers && mci_min(from_bytes, to_bytes) < 4)
+    return conversion(renderer, conversion(renderer, value, from, MC_I32), MC_I32, to);
+  if (!integers || from_bytes >= to_bytes) {
+    return MCI_TEXT(renderer, "%s(v%s, %s)",
+                    integers && from_bytes > to_bytes ? "NARROW" : "CONVERT", mci_type_name(to),
+                    value);
+  }
+  static const char sizes[] = {[1] = 'b', [2] = 'w', [4] = 'd', [8] = 'q'};
+  return MCI_TEXT(renderer, "WIDEN(v%s, %s, \"%cx%c%c\")", mci_type_name(to), value,
+                  mci_is_signed(from) ? 's' : 'z', sizes[from_bytes], sizes[to_bytes]);
+}
+
 static const char *op_text(mci_renderer *renderer, const mci_instruction *instruction) {
   const int *operands = instruction->operands;
   const mc_dtype from = instruction_at(renderer, operands[0])->dtype, to = instruction->dtype;
@@ -42,7 +59,7 @@ static const char *op_text(mci_renderer *renderer, const mci_instruction *instru
   }
   if (instruction->op == MCI_OP_CAST) {
     if (!mci_is_half(from) && !mci_is_half(to))
-      return MCI_TEXT(renderer, "CONVERT(v%s, v%d)", mci_type_name(to), operands[0]);
+      return conversion(renderer, MCI_TEXT(renderer, "v%d", operands[0]), from, to);
     mci_include(renderer, "kernels/half.h");
     return MCI_TEXT(renderer, "%s_to_%s(v%d)", mc_dtype_name(from), mc_dtype_name(to), operands[0]);
   }
@@ -84,14 +101,18 @@ static const char *value_text(mci_renderer *renderer, int id) {
   }
 }
 
-void mci_write_values(mci_renderer *renderer, uint64_t loops) {
-  for (int id = 0; id < renderer->kernel->instructions.count; id++) {
+void mci_write_values_before(mci_renderer *renderer, int end, uint64_t loops) {
+  for (int id = 0; id < end; id++) {
     const mci_instruction *instruction = instruction_at(renderer, id);
     if (!renderer->needed[id] || renderer->scope[id] || instruction->varies & ~loops) continue;
     mci_line(renderer, "const v%s v%d = %s;", mci_type_name(instruction->dtype), id,
              value_text(renderer, id));
     renderer->scope[id] = renderer->depth + 1;
   }
+}
+
+void mci_write_values(mci_renderer *renderer, uint64_t loops) {
+  mci_write_values_before(renderer, renderer->kernel->instructions.count, loops);
 }
 
 void mci_hoist_values(mci_renderer *renderer, uint64_t loops) {
@@ -125,13 +146,6 @@ mci_tuple mci_part_of(mci_renderer *renderer, int id, const char *index) {
 
 mci_tuple mci_total_of(mci_renderer *renderer, int id, const char *index) {
   return state_of(renderer, id, mci_reducer_of(renderer, id)->fold.state_count, "total", index);
-}
-
-mci_tuple mci_terms_of(mci_renderer *renderer, int id) {
-  mci_tuple terms = mci_part_of(renderer, id, "");
-  for (int i = 0; i < terms.count; i++)
-    terms.values[i] = MCI_TEXT(renderer, "v%d", instruction_at(renderer, id)->operands[i]);
-  return terms;
 }
 
 void mci_write_start(mci_renderer *renderer, int id, mci_tuple state, bool declare) {
@@ -186,6 +200,30 @@ static void write_call(mci_renderer *renderer, const mci_routine *routine, mci_t
 
 void mci_write_combine(mci_renderer *renderer, int id, mci_tuple state, mci_tuple terms) {
   write_call(renderer, &mci_reducer_of(renderer, id)->combine, state, terms);
+}
+
+static const char *masked(mci_renderer *renderer, int value, const char *mask, int otherwise) {
+  if (!mask) return MCI_TEXT(renderer, "v%d", value);
+  return MCI_TEXT(renderer, "PICK(TEST(v%s, %s), v%d, v%d)",
+                  mci_type_name(instruction_at(renderer, value)->dtype), mask, value, otherwise);
+}
+
+void mci_write_accumulate(mci_renderer *renderer, int id, mci_tuple state, const char *mask) {
+  const mci_reducer *reducer = mci_reducer_of(renderer, id);
+  const int *operands = instruction_at(renderer, id)->operands;
+  const mci_instruction *term = instruction_at(renderer, operands[0]);
+  if (reducer->fuses_products && term->kind == MCI_IR_OP && term->op == MCI_OP_MUL) {
+    if (renderer->lanes) mci_include(renderer, "kernels/host/math/polynomial.h");
+    mci_line(renderer, "%s = MULADD_F%d(%s, %s, %s);", state.values[0],
+             8 * mci_dtype_bytes(term->dtype),
+             masked(renderer, term->operands[0], mask, reducer->identity[0]),
+             masked(renderer, term->operands[1], mask, reducer->identity[0]), state.values[0]);
+    return;
+  }
+  mci_tuple terms = {.count = reducer->width};
+  for (int i = 0; i < terms.count; i++)
+    terms.values[i] = masked(renderer, operands[i], mask, reducer->identity[i]);
+  mci_write_combine(renderer, id, state, terms);
 }
 
 void mci_write_fold(mci_renderer *renderer, int id, mci_tuple part) {

@@ -85,33 +85,26 @@ static __attribute__((noinline, unused)) void copy_part(void *to, const void *fr
 
 #define PREFETCH(pointer) __builtin_prefetch(pointer, 0, 2)
 
-/* A store that goes round the cache, where the processor has one and the address is aligned for it.
+/* A store that goes round the cache, where the processor has one, the address is aligned for it
+ * and the variable `streams` is true.
  * A kernel that streams must finish before other threads read what it wrote. */
 #if defined(__SSE2__)
-#if defined(__AVX512F__)
-#define STREAM_WIDEST 64
-#elif defined(__AVX__)
-#define STREAM_WIDEST 32
-#else
-#define STREAM_WIDEST 16
-#endif
 #if defined(__AVX__)
 #define STREAM_INSTRUCTION "vmovntps %1, %0"
 #else
 #define STREAM_INSTRUCTION "movntps %1, %0"
 #endif
-#define STREAM(pointer, value, count)                                                    \
-  do {                                                                                   \
-    const __auto_type streamed_ = (value);                                               \
-    enum { bytes_ = sizeof streamed_, fits_ = bytes_ >= 16 && bytes_ <= STREAM_WIDEST }; \
-    typedef f32 register_ __attribute__((vector_size(fits_ ? bytes_ : 16)));             \
-    if (fits_ && (u64)(pointer) % bytes_ == 0) {                                         \
-      __asm__(STREAM_INSTRUCTION                                                         \
-              : "=m"(*(register_ *)(pointer))                                            \
-              : "x"(*(const register_ *)&streamed_));                                    \
-    } else {                                                                             \
-      STORE(pointer, streamed_, count);                                                  \
-    }                                                                                    \
+#define STREAM(pointer, value, count)                                                       \
+  do {                                                                                      \
+    const __auto_type streamed_ = (value);                                                  \
+    typedef f32 register_ REGISTER_FOR(streamed_);                                          \
+    if (FILLS_A_REGISTER(streamed_) && streams && (u64)(pointer) % sizeof streamed_ == 0) { \
+      __asm__(STREAM_INSTRUCTION                                                            \
+              : "=m"(*(register_ *)(pointer))                                               \
+              : "x"(*(const register_ *)&streamed_));                                       \
+    } else {                                                                                \
+      STORE(pointer, streamed_, count);                                                     \
+    }                                                                                       \
   } while (0)
 #define FINISH_STREAMS() __builtin_ia32_sfence()
 #else

@@ -40,12 +40,48 @@ typedef vi64 vbool;
 /* Subtracting zero keeps the sign of a zero, and adding would not. */
 #define SPLAT(type, x) ((ELEMENT_OF(type))(x) - (type){0})
 #define CONVERT(type, x) __builtin_convertvector(x, type)
+#define WIDEN(type, x, how) CONVERT(type, x)
+#define NARROW CONVERT
 #define BITS(type, x) ((type)(x))
 #define PICK(test, a, b)                                                                     \
   ({                                                                                         \
     const __auto_type holds_ = (test);                                                       \
     (__typeof__(a))(((__typeof__(holds_))(a)&holds_) | ((__typeof__(holds_))(b) & ~holds_)); \
   })
+
+#if defined(__AVX512F__)
+#define WIDEST_REGISTER 64
+#elif defined(__AVX__)
+#define WIDEST_REGISTER 32
+#else
+#define WIDEST_REGISTER 16
+#endif
+#define FILLS_A_REGISTER(type) (sizeof(type) >= 16 && sizeof(type) <= WIDEST_REGISTER)
+
+/* An x86 instruction from %1 to %0. It must not be reached unless the wider type fills a register;
+ * the compiler then checks the operands of this stand-in size instead. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): an assembly template takes none. */
+#define REGISTER_FOR(type) __attribute__((vector_size(FILLS_A_REGISTER(type) ? sizeof(type) : 16)))
+#define CONVERTED_BY(text, type, x)                                                            \
+  ({                                                                                           \
+    typedef u64 register_ REGISTER_FOR(x);                                                     \
+    union {                                                                                    \
+      type whole;                                                                              \
+      u64 REGISTER_FOR(type) held;                                                             \
+    } to_;                                                                                     \
+    const union {                                                                              \
+      __typeof__(x) whole;                                                                     \
+      register_ held;                                                                          \
+      u64 bits64;                                                                              \
+      u32 bits32;                                                                              \
+    } from_ = {x};                                                                             \
+    __asm__(text                                                                               \
+            : "=x"(to_.held)                                                                   \
+            : "x"(sizeof(x) > 8 ? from_.held                                                   \
+                                : (register_){sizeof(x) == 8 ? from_.bits64 : from_.bits32})); \
+    to_.whole;                                                                                 \
+  })
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #if LANES == 4 && defined(__AVX2__)
 #define PRODUCT32(a, b) ((vu64)__builtin_ia32_pmuludq256((pair_of_halves)(a), (pair_of_halves)(b)))

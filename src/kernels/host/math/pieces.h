@@ -5,15 +5,8 @@
 
 #include "kernels/host/vector.h"
 
-#if defined(__AVX512F__)
-#define LARGEST_PIECE 64
-#elif defined(__AVX__)
-#define LARGEST_PIECE 32
-#else
-#define LARGEST_PIECE 16
-#endif
-
-#define PIECE_BYTES(bytes) ((bytes) < 16 ? 16 : (bytes) < LARGEST_PIECE ? (bytes) : LARGEST_PIECE)
+#define PIECE_BYTES(bytes) \
+  ((bytes) < 16 ? 16 : (bytes) < WIDEST_REGISTER ? (bytes) : WIDEST_REGISTER)
 #define PIECE_BYTES_F32 PIECE_BYTES(LANES * 4)
 #define PIECE_BYTES_F64 PIECE_BYTES(LANES * 8)
 typedef f32 piece_f32 __attribute__((vector_size(PIECE_BYTES_F32)));
@@ -43,13 +36,13 @@ typedef f64 piece_f64 __attribute__((vector_size(PIECE_BYTES_F64)));
 
 #if LANES == 2
 #define BY_PIECE_F32(code, a, b, c) ON_HALF_A_PIECE(code, a, b, c)
-#elif LANES * 4 <= LARGEST_PIECE
+#elif LANES * 4 <= WIDEST_REGISTER
 #define BY_PIECE_F32(code, a, b, c) ON_ONE_PIECE(piece_f32, code, a, b, c)
 #else
 #define BY_PIECE_F32(code, a, b, c) ON_EACH_PIECE(vf32, piece_f32, code, a, b, c)
 #endif
 
-#if LANES * 8 <= LARGEST_PIECE
+#if LANES * 8 <= WIDEST_REGISTER
 #define BY_PIECE_F64(code, a, b, c) ON_ONE_PIECE(piece_f64, code, a, b, c)
 #else
 #define BY_PIECE_F64(code, a, b, c) ON_EACH_PIECE(vf64, piece_f64, code, a, b, c)
