@@ -1,5 +1,6 @@
 #include "exec/host/parallel.h"
 
+#include <float.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -61,6 +62,24 @@ static void run_range(const loop *whole, int64_t range, int64_t ranges) {
 
 #ifdef _OPENMP
 
+/* Linux often starts or wakes a worker on its leader's core, and can leave it there for a second
+ * while another core idles. Each then spins through the other's time, so a loop takes twice as long
+ * and at least a time slice. Narrowing the worker's mask for a moment moves it, and binds nothing.
+ * With more threads than cores some must share, so a worker tries only now and then. */
+static void leave_core(int core) {
+  static const double pause_seconds = 0.05;
+  static _Thread_local double next_try = -DBL_MAX;
+  const double now = omp_get_wtime();
+  if (now < next_try) return;
+  next_try = now + pause_seconds;
+  cpu_set_t allowed;
+  if (core < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR((size_t)core, &others);
+  if (CPU_COUNT(&others) > 0 && sched_setaffinity(0, sizeof others, &others) == 0)
+    (void)sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 /* The team is the executor's size even for fewer ranges: libgomp ends the threads that a smaller
  * team leaves out, and would have to start them again. */
 static void run_ranges(const loop *whole, int ranges, int threads) {
@@ -68,8 +87,10 @@ static void run_ranges(const loop *whole, int ranges, int threads) {
     run_range(whole, 0, 1);
     return;
   }
+  const int leader_core = sched_getcpu();
 #pragma omp parallel num_threads(threads)
   {
+    if (omp_get_thread_num() > 0 && sched_getcpu() == leader_core) leave_core(leader_core);
     const int64_t shares = mci_min(ranges, omp_get_num_threads());
     if (omp_get_thread_num() < shares) run_range(whole, omp_get_thread_num(), shares);
   }
@@ -117,4 +138,25 @@ void mci_parallel_for(int threads, int64_t units, int64_t grain, mci_range_task 
   }
   threads = (int)mci_min(threads, mci_max(mci_host_cores(), MAX_OVERSUBSCRIBED));
   run_ranges(&(loop){task, context, units}, (int)mci_min(threads, units / grain), threads);
+}
+
+typedef struct {
+  mci_scratch_task *task;
+  const void *context;
+  int64_t units, shares;
+  char *scratch;
+  size_t bytes_each;
+} scratch_loop;
+
+static void run_with_scratch(const void *context, int64_t begin, int64_t end) {
+  const scratch_loop *whole = context;
+  whole->task(whole->context, whole->units * begin / whole->shares,
+              whole->units * end / whole->shares,
+              whole->scratch + (size_t)begin * whole->bytes_each);
+}
+
+void mci_parallel_for_with_scratch(int threads, int64_t units, mci_scratch_task *task,
+                                   const void *context, char *scratch, size_t bytes_each) {
+  const scratch_loop whole = {task, context, units, mci_min(threads, units), scratch, bytes_each};
+  mci_parallel_for(threads, whole.shares, 1, run_with_scratch, &whole);
 }

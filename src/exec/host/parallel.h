@@ -2,6 +2,7 @@
 #ifndef MATC_EXEC_HOST_PARALLEL_H
 #define MATC_EXEC_HOST_PARALLEL_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef void mci_range_task(const void *context, int64_t begin, int64_t end);
@@ -11,5 +12,11 @@ typedef void mci_range_task(const void *context, int64_t begin, int64_t end);
  * forked child, the calling thread does all the work. */
 void mci_parallel_for(int threads, int64_t units, int64_t grain, mci_range_task *task,
                       const void *context);
+
+typedef void mci_scratch_task(const void *context, int64_t begin, int64_t end, char *scratch);
+
+/* The same with a grain of 1, where each range has the next `bytes_each` of the scratch. */
+void mci_parallel_for_with_scratch(int threads, int64_t units, mci_scratch_task *task,
+                                   const void *context, char *scratch, size_t bytes_each);
 
 #endif
