@@ -1,4 +1,4 @@
-/* FFTs on the host: a batch is cut into blocks of rows, which threads hand to FFTW. */
+/* FFTs on the host: each problem gets one of the methods in fft_methods.h. */
 #ifndef MATC_EXEC_HOST_FFT_H
 #define MATC_EXEC_HOST_FFT_H
 

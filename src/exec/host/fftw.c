@@ -1,7 +1,10 @@
 #include "exec/host/fftw.h"
 
 #include <fftw3.h>
+#include <inttypes.h>
 #include <pthread.h>
+
+#include "core/error.h"
 
 /* Only execution is thread-safe in FFTW. Its own lock guards against the program's planning, but is
  * empty if the program links FFTW's OpenMP library, and stays locked in a forked child. */
@@ -97,6 +100,10 @@ void *mci_fftw_plan(const mci_fft *fft, int64_t rows, mci_remainders remainders)
   void *plan = plan_unthreaded(fft, &wanted);
   unlock_planner();
   return plan;
+}
+
+mc_status mci_fftw_refused(const mci_fft *fft) {
+  return mci_fail(MC_ERROR_LIMIT, "FFTW cannot plan an FFT of length %" PRId64, fft->length);
 }
 
 void mci_fftw_execute(const mci_fft *fft, void *plan, void *input, void *output) {

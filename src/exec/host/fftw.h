@@ -13,6 +13,8 @@ typedef struct {
 
 /* A plan for `rows` transforms along the last batch axis, or NULL. */
 void *mci_fftw_plan(const mci_fft *fft, int64_t rows, mci_remainders remainders);
+/* Sets the error for a plan that is NULL. */
+mc_status mci_fftw_refused(const mci_fft *fft);
 void mci_fftw_execute(const mci_fft *fft, void *plan, void *input, void *output);
 void mci_fftw_destroy(const mci_fft *fft, void *plan);
 
