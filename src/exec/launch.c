@@ -78,19 +78,20 @@ static size_t share_bytes(const mci_plan *plan) {
 typedef struct {
   const launcher *run;
   int first, end; /* tasks */
-  int64_t blocks, shares;
+  int64_t blocks;
+  _Atomic int64_t *next_block; /* Threads take them as they go, so a slowed core takes fewer. */
 } chain;
 
 /* Chains are only on the host, where a launch cannot fail. */
 static void run_shares(const void *context, int64_t begin, int64_t end) {
+  (void)end;
   const chain *links = context;
   launcher own = *links->run;
   own.executor.threads = 1;
   own.bindings.block_space = (char *)own.scratch + (size_t)begin * share_bytes(own.plan);
   own.scratch = own.bindings.block_space + aligned(own.plan->schedule.block_bytes);
   own.arguments = (uint64_t *)((char *)own.scratch + aligned(own.plan->scratch_bytes));
-  for (own.bindings.block = links->blocks * begin / links->shares;
-       own.bindings.block < links->blocks * end / links->shares; own.bindings.block++) {
+  while ((own.bindings.block = (*links->next_block)++) < links->blocks) {
     for (int number = links->first; number < links->end; number++) (void)launch_task(&own, number);
   }
 }
@@ -104,8 +105,9 @@ static mc_status launch_tasks(const launcher *run, int shares) {
       continue;
     }
     while (end < schedule->tasks.count && schedule->tasks.items[end].chain == task->chain) end++;
+    _Atomic int64_t next_block = 0;
     mci_parallel_for(run->executor.threads, shares, 1, run_shares,
-                     &(chain){run, first, end, task->blocks, shares});
+                     &(chain){run, first, end, task->blocks, &next_block});
   }
   return MC_OK;
 }
