@@ -52,6 +52,20 @@ static bool has_several_widths(const mci_kernel *kernel) {
   return widths & (widths - 1);
 }
 
+/* A vector that is only partly used is slow to load, so many short rows get narrower ones. A map
+ * stores them too, so it is narrowed sooner and further. */
+static int choose_lanes(const mci_kernel *kernel, int vector_bytes, int widest) {
+  enum { MANY_MAP_ROWS = 512 };
+  const int along = (kernel->along_inner ? kernel->loop_count : kernel->outer_count) - 1;
+  const bool many_map_rows = kernel->outer_count == kernel->loop_count &&
+                             mci_iterations(kernel, 0, along) >= MANY_MAP_ROWS;
+  const int64_t least = many_map_rows && widest >= 4 ? 2 : LEAST_LANES;
+  int lanes = vector_bytes / widest;
+  if (!many_map_rows && !mci_is_long_run(kernel)) return lanes;
+  while (lanes > mci_max(kernel->extent[along], least)) lanes /= 2;
+  return lanes;
+}
+
 static void begin(mci_renderer *renderer) {
   const mci_kernel *kernel = renderer->kernel;
   /* What is done once for many terms may spill over a register. */
@@ -70,12 +84,7 @@ static void begin(mci_renderer *renderer) {
         widest,
         mci_dtype_bytes(kernel->instructions.items[kernel->stores.items[i].values[0]].dtype));
   }
-  renderer->lanes = renderer->target->vector_bytes / widest;
-  /* A vector that is only partly used is slow to load, so many short rows get narrower ones. */
-  const int64_t length =
-      kernel->extent[(kernel->along_inner ? kernel->loop_count : kernel->outer_count) - 1];
-  while (renderer->lanes > mci_max(length, LEAST_LANES) && mci_is_long_run(kernel))
-    renderer->lanes /= 2;
+  renderer->lanes = choose_lanes(kernel, renderer->target->vector_bytes, widest);
   mci_line(renderer, "#define LANES %d", renderer->lanes);
   mci_line(renderer, "#define MASK_BYTES %d", widest);
   mci_include(renderer,
