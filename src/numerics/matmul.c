@@ -1,4 +1,4 @@
-/* The matrix product. BLAS does what it can; the rest is a product and a sum, which fuse. */
+/* The matrix product. BLAS does what it is good at; the rest is products and sums, which fuse. */
 #include <inttypes.h>
 #include <limits.h>
 
@@ -20,6 +20,43 @@ static mci_node *composed_product(mci_node *left, mci_node *right) {
   return mci_remove_axes(mci_reduce(logical ? MCI_MAX : MCI_SUM, terms, 1U << inner), 1U << inner);
 }
 
+/* Index `at` of one axis, which is kept with size 1. */
+static mci_node *line_of(mci_node *matrices, int along, int64_t at) {
+  mci_view view;
+  mci_view_begin(&view, matrices);
+  view.start[along] = at;
+  for (int axis = 0; axis < matrices->rank; axis++)
+    mci_view_add_axis(&view, axis == along ? 1 : matrices->shape[axis], axis, 1);
+  return mci_apply_view(matrices, &view);
+}
+
+/* With so few terms BLAS spends its time on calls and on packing, where a kernel would have the
+ * result. A product with few results is not worth compiling for. */
+static bool is_worth_unrolling(const mci_node *left, const mci_node *right, const mc_shape *shape) {
+  enum { FEW_TERMS = 4, SMALL_SIDE = 16, MANY_RESULTS = 4096 };
+  const int rank = right->rank;
+  const int64_t m = left->shape[rank - 2], k = left->shape[rank - 1], n = right->shape[rank - 1];
+  double results = 1;
+  for (int axis = 0; axis < rank; axis++) results *= (double)shape->dim[axis];
+  if (results < MANY_RESULTS) return false;
+  if (k <= FEW_TERMS) return true;
+  /* Where one right matrix is shared, BLAS needs only one call. */
+  if (right->count == k * n || m > SMALL_SIDE || n > SMALL_SIDE) return false;
+  /* Each term costs twice as much if it is complex, or if the rows are too short for a vector. */
+  return k <= SMALL_SIDE >> (mci_is_complex(left->dtype) + (n < SMALL_SIDE / 2));
+}
+
+/* Each column times the matching row, added up elementwise. */
+static mci_node *unrolled_product(mci_node *left, mci_node *right) {
+  const int inner = left->rank - 1;
+  mci_node *total = NULL;
+  for (int64_t i = 0; i < left->shape[inner]; i++) {
+    mci_node *term = mci_binary(MCI_OP_MUL, line_of(left, inner, i), line_of(right, inner - 1, i));
+    total = i ? mci_binary(MCI_OP_ADD, total, term) : term;
+  }
+  return total;
+}
+
 /* Both are stacks of matrices, of one rank and dtype. */
 static mci_node *product(mci_node *left, mci_node *right) {
   if (!left || !right) return NULL;
@@ -38,6 +75,7 @@ static mci_node *product(mci_node *left, mci_node *right) {
   if (!mci_is_inexact(left->dtype) || (m == 1 && n == 1) || mci_max(mci_max(m, n), k) > INT_MAX) {
     return composed_product(left, right);
   }
+  if (is_worth_unrolling(left, right, &shape)) return unrolled_product(left, right);
   return mci_new_node(MCI_MATMUL, left->dtype, rank, shape.dim, (mci_node *[]){left, right}, 2, 0);
 }
 

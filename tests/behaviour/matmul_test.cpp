@@ -80,7 +80,46 @@ TEST_F(Matmul, BroadcastsItsBatchAxes) {
                 {{3, 1, 5}, {3, 5, 1}}});
 }
 
-TEST_F(Matmul, TakesABatchBeyondTheGridLimit) { check_shapes({{{65536, 2, 2}, {65536, 2, 2}}}); }
+TEST_F(Matmul, TakesABatchBeyondTheGridLimit) { check_shapes({{{65536, 1, 9}, {65536, 9, 2}}}); }
+
+TEST_F(Matmul, OfManySmallMatricesIsOneKernel) {
+  for (const mc_dtype dtype : {MC_F32, MC_F64, MC_C64}) {
+    for (const int64_t side : {2, 3, 4, 7, 16}) {
+      if (dtype == MC_C64 && side > 4) continue;
+      const Shape shape = {4200 / side / side + 260, side, side};
+      const Operand left = operand(dtype, shape, 1), right = operand(dtype, shape, 2);
+      const mc::Meter meter;
+      EXPECT_TRUE(multiplies(left, right));
+      EXPECT_EQ(meter().kernels, 1U);
+      EXPECT_EQ(meter().library_calls, 0U);
+    }
+  }
+}
+
+TEST_F(Matmul, WithFewTerms) {
+  check_shapes({{{1500, 3}, {3, 3}},
+                {{4, 4}, {4, 1100}},
+                {{4100, 4}, {4}},
+                {{70, 1}, {1, 70}},
+                {{1400, 3, 3}, {1400, 3, 1}},
+                {{30, 1, 4, 6}, {9, 6, 5}}});
+  for (const Operand &right : layouts(MC_F32, 3, 70))
+    EXPECT_TRUE(multiplies(operand(MC_F32, {70, 3}, 1), right));
+}
+
+TEST_F(Matmul, OfManySmallMatricesCanOverwriteAnOperand) {
+  const Operand left = operand(MC_F32, {600, 3, 3}, 1), right = operand(MC_F32, {600, 3, 3}, 2);
+  ASSERT_EQ(mc::run(left.expression, mc::matmul(left.expression, right.expression)), MC_OK);
+  EXPECT_TRUE(matches(fetch(left.expression), matmul(left.values, right.values), either_zero));
+}
+
+TEST_F(Matmul, WithFewTermsDrawsARandomOperandOnce) {
+  const mc_expr r = mc::random(MC_F32, {3, 1400}, MC_UNIFORM);
+  mc_seed(1);
+  const Array drawn = evaluate(r);
+  mc_seed(1);
+  EXPECT_TRUE(matches(evaluate(mc::matmul(mc::eye(MC_F32, {3, 3}), r)), drawn));
+}
 
 TEST_F(Matmul, OfEmptyTensors) {
   check_shapes(
