@@ -72,6 +72,9 @@ _OTHER = (
     ("permute_3d", "permute", "permute(x, (2, 0, 1)) * 2"),
     ("argmin_rows", "argmin_rows", "argmin(x, 1)"),
     ("sin_cos_tanh", "sin_cos_tanh", "sin(a) * cos(b) + tanh(a)"),
+    ("fft_long", "fft_rows", "fft(x)"),
+    ("fft_columns", "fft_columns", "fft(x) along axis 0"),
+    ("matmul_4x4", "matrix_product", "matmul(a, b)"),
 )
 
 WORKLOADS = {

@@ -105,3 +105,12 @@ class Formulas:
 
     def sin_cos_tanh(self, a: Array, b: Array) -> Array:
         return self.library.sin(a) * self.library.cos(b) + self.library.tanh(a)
+
+    def fft_rows(self, x: Array) -> Array:
+        return self.library.fft.fft(x)
+
+    def fft_columns(self, x: Array) -> Array:
+        return self.library.fft.fft(x, None, 0)
+
+    def matrix_product(self, a: Array, b: Array) -> Array:
+        return a @ b

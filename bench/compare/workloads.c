@@ -120,6 +120,12 @@ static mc_expr sin_cos_tanh(const mc_tensor *inputs) {
   return MC(sin(a) * cos(b) + tanh(a), a, b);
 }
 
+static mc_expr fft_rows(const mc_tensor *inputs) { return mc_fft(inputs[0]); }
+
+static mc_expr fft_columns(const mc_tensor *inputs) { return mc_fft(inputs[0], MC_AXIS(0)); }
+
+static mc_expr matrix_product(const mc_tensor *inputs) { return mc_matmul(inputs[0], inputs[1]); }
+
 /* An input between -1 and 1. */
 #define UNIT(...) \
   { {__VA_ARGS__}, -1, 1 }
@@ -162,6 +168,9 @@ const workload workloads[] = {
     {"permute_3d", permute, MC_F32, {UNIT(150, 200, 250)}},
     {"argmin_rows", argmin_rows, MC_F32, {UNIT(8192, 1000)}},
     {"sin_cos_tanh", sin_cos_tanh, MC_F32, {{{1 << 22}, -4, 4}, {{1 << 22}, -4, 4}}},
+    {"fft_long", fft_rows, MC_C64, {UNIT(1 << 21)}},
+    {"fft_columns", fft_columns, MC_C64, {UNIT(2000, 2000)}},
+    {"matmul_4x4", matrix_product, MC_F32, {UNIT(100000, 4, 4), UNIT(100000, 4, 4)}},
 };
 
 const int workload_count = sizeof workloads / sizeof workloads[0];

@@ -116,3 +116,6 @@ class InPlace:
         self.library.sin(a, out=out)
         out *= self.library.cos(b)
         out += self.library.tanh(a)
+
+    def matrix_product(self, a: Array, b: Array, out: Array) -> None:
+        self.library.matmul(a, b, out=out)

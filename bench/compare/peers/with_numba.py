@@ -241,6 +241,17 @@ def sin_cos_tanh(a: Array, b: Array, out: Array) -> None:
         out[i] = math.sin(a[i]) * math.cos(b[i]) + math.tanh(a[i])
 
 
+@fastmath
+def matrix_product(a: Array, b: Array, out: Array) -> None:
+    for batch in prange(a.shape[0]):
+        for i in range(a.shape[1]):
+            for j in range(b.shape[2]):
+                total = ZERO
+                for k in range(a.shape[2]):
+                    total += a[batch, i, k] * b[batch, k, j]
+                out[batch, i, j] = total
+
+
 def calls(formula: str, inputs: list[Array], out: Array) -> Iterator[Call]:
     if formula not in LOOPS:
         return

@@ -27,6 +27,12 @@ class WithNumpy(InPlace):
         spectrum *= h
         return scipy.fft.ifft(spectrum, workers=THREADS, overwrite_x=True)
 
+    def fft_rows(self, x: Array, out: Array) -> Array:
+        return scipy.fft.fft(x, workers=THREADS)
+
+    def fft_columns(self, x: Array, out: Array) -> Array:
+        return scipy.fft.fft(x, axis=0, workers=THREADS)
+
     def row_dot(self, a: Array, b: Array, out: Array) -> None:
         np.vecdot(a, b, out=out)
 

@@ -23,6 +23,12 @@ class WithTorch(InPlace):
         # With out=, PyTorch's FFT computes into a temporary and copies it.
         return torch.fft.ifft(torch.fft.fft(a).mul_(h))
 
+    def fft_rows(self, x: Array, out: Array) -> Array:
+        return torch.fft.fft(x)
+
+    def fft_columns(self, x: Array, out: Array) -> Array:
+        return torch.fft.fft(x, dim=0)
+
     def affine(self, x: Array, scale: Array, shift: Array, out: Array) -> None:
         torch.addcmul(shift, x, scale, out=out)
 
