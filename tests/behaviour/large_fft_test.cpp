@@ -124,14 +124,14 @@ TEST_F(LargeFft, AlongAMiddleAxis) {
 
 TEST_F(LargeFft, OfOneLongComplexSignal) {
   check_transforms(MC_C64, {1, 1 << 16}, {Layout::rows, Layout::unaligned});
-  check_transforms(MC_C128, {1, 175 * 189}, {Layout::rows, Layout::reversed});
+  check_transforms(MC_C128, {1, 33075}, {Layout::rows, Layout::reversed});
 }
 
 // Half of the length is even, then odd, and then the length itself is odd.
 TEST_F(LargeFft, OfOneLongRealSignal) {
   check_transforms(MC_F32, {1, 1 << 17}, {Layout::rows, Layout::unaligned});
-  check_transforms(MC_F64, {1, 2 * 175 * 189}, {Layout::rows, Layout::reversed});
-  check_transforms(MC_F64, {1, 243 * 275}, {Layout::rows});
+  check_transforms(MC_F64, {1, 66150}, {Layout::rows, Layout::reversed});
+  check_transforms(MC_F64, {1, 66825}, {Layout::rows});
 }
 
 TEST_F(LargeFft, OfSeveralLongSignals) {

@@ -30,16 +30,16 @@ static bool is_real(const mci_fft *fft) {
 /* Pairs of real samples count as complex ones. */
 static int64_t complex_length(const mci_fft *fft) { return fft->length / (is_real(fft) ? 2 : 1); }
 
-/* The largest up to the square root, or zero. */
+/* The largest up to the square root. */
 static int64_t smaller_factor(int64_t length) {
-  for (int64_t factor = (int64_t)sqrt((double)length); factor >= LEAST_FACTOR; factor--) {
+  for (int64_t factor = (int64_t)sqrt((double)length); factor > 1; factor--) {
     if (length % factor == 0) return factor;
   }
-  return 0;
+  return 1;
 }
 
 bool mci_can_split_fft(const mci_fft *fft) {
-  return !(is_real(fft) && fft->length % 2) && smaller_factor(complex_length(fft));
+  return !(is_real(fft) && fft->length % 2) && smaller_factor(complex_length(fft)) >= LEAST_FACTOR;
 }
 
 typedef struct {
