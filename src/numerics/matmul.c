@@ -20,13 +20,13 @@ static mci_node *composed_product(mci_node *left, mci_node *right) {
   return mci_remove_axes(mci_reduce(logical ? MCI_MAX : MCI_SUM, terms, 1U << inner), 1U << inner);
 }
 
-/* Index `at` of one axis, which is kept with size 1. */
-static mci_node *line_of(mci_node *matrices, int along, int64_t at) {
+/* `count` elements of one axis. */
+static mci_node *part_of(mci_node *matrices, int along, int64_t first, int64_t count) {
   mci_view view;
   mci_view_begin(&view, matrices);
-  view.start[along] = at;
+  view.start[along] = first;
   for (int axis = 0; axis < matrices->rank; axis++)
-    mci_view_add_axis(&view, axis == along ? 1 : matrices->shape[axis], axis, 1);
+    mci_view_add_axis(&view, axis == along ? count : matrices->shape[axis], axis, 1);
   return mci_apply_view(matrices, &view);
 }
 
@@ -51,10 +51,45 @@ static mci_node *unrolled_product(mci_node *left, mci_node *right) {
   const int inner = left->rank - 1;
   mci_node *total = NULL;
   for (int64_t i = 0; i < left->shape[inner]; i++) {
-    mci_node *term = mci_binary(MCI_OP_MUL, line_of(left, inner, i), line_of(right, inner - 1, i));
+    mci_node *term =
+        mci_binary(MCI_OP_MUL, part_of(left, inner, i, 1), part_of(right, inner - 1, i, 1));
     total = i ? mci_binary(MCI_OP_ADD, total, term) : term;
   }
   return total;
+}
+
+static mci_node *library_product(mci_node *left, mci_node *right, const mc_shape *batch) {
+  if (!left || !right) return NULL;
+  const int rank = left->rank;
+  mc_shape shape = *batch;
+  shape.dim[rank - 2] = left->shape[rank - 2];
+  shape.dim[rank - 1] = right->shape[rank - 1];
+  return mci_new_node(MCI_MATMUL, left->dtype, rank, shape.dim, (mci_node *[]){left, right}, 2, 0);
+}
+
+enum { CHUNKS = 64, LEAST_CHUNK = 1024, FEW_RESULTS = 1024 };
+
+/* A stack of equal parts of a matrix, which leaves out the remainder. */
+static mci_node *chunks_of(mci_node *matrix, int along) {
+  const int64_t length = matrix->shape[along] / CHUNKS;
+  mci_view view;
+  mci_view_begin(&view, matrix);
+  mci_view_add_axis(&view, CHUNKS, along, length);
+  for (int axis = 0; axis < 2; axis++)
+    mci_view_add_axis(&view, axis == along ? length : matrix->shape[axis], axis, 1);
+  return mci_apply_view(matrix, &view);
+}
+
+/* A few results of many terms cannot be shared among threads, but a batch of partial sums can. */
+static mci_node *chunked_product(mci_node *left, mci_node *right) {
+  const int64_t rest = left->shape[1] % CHUNKS, first = left->shape[1] - rest;
+  mci_node *partials = library_product(chunks_of(left, 1), chunks_of(right, 0),
+                                       &(mc_shape){.rank = 1, .dim = {CHUNKS}});
+  mci_node *total = mci_remove_axes(mci_reduce(MCI_SUM, partials, 1), 1);
+  if (rest == 0) return total;
+  return mci_binary(MCI_OP_ADD, total,
+                    library_product(part_of(left, 1, first, rest), part_of(right, 0, first, rest),
+                                    &(mc_shape){0}));
 }
 
 /* Both are stacks of matrices, of one rank and dtype. */
@@ -76,7 +111,9 @@ static mci_node *product(mci_node *left, mci_node *right) {
     return composed_product(left, right);
   }
   if (is_worth_unrolling(left, right, &shape)) return unrolled_product(left, right);
-  return mci_new_node(MCI_MATMUL, left->dtype, rank, shape.dim, (mci_node *[]){left, right}, 2, 0);
+  if (rank == 2 && m * n <= FEW_RESULTS && k / CHUNKS >= LEAST_CHUNK)
+    return chunked_product(left, right);
+  return library_product(left, right, &shape);
 }
 
 static mci_node *build_matmul(const mci_arguments *call) {

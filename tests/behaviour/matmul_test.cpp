@@ -96,6 +96,13 @@ TEST_F(Matmul, OfManySmallMatricesIsOneKernel) {
   }
 }
 
+TEST_F(Matmul, WithFewResultsOfManyTerms) {
+  check_shapes({{{2, 65536}, {65536, 3}}, {{2, 65599}, {65599}}, {{65537}, {65537, 2}}});
+  const Operand x = operand(MC_C64, {65541, 2}, 1);
+  EXPECT_TRUE(multiplies({mc::transpose(x.expression), permute(x.values, {1, 0})},
+                         {mc::add(x.expression, 0), x.values}));
+}
+
 TEST_F(Matmul, WithFewTerms) {
   check_shapes({{{1500, 3}, {3, 3}},
                 {{4, 4}, {4, 1100}},
