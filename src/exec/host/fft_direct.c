@@ -13,6 +13,7 @@ enum {
   CODELET_LENGTH = 64, /* FFTW reads a row this short in one go */
   CACHE_LINE = 64,
   FETCH_BYTES = 1 << 20,
+  FETCH_STREAMS = 4, /* The processor looks ahead only so far in each. */
   /* An address is a multiple of the smallest real type's size. */
   REMAINDERS = MCI_FFTW_ALIGNMENT / sizeof(float),
   ALIGNMENTS = REMAINDERS * REMAINDERS
@@ -121,9 +122,12 @@ typedef struct {
 static void fetch_rows(const mci_fft *fft, int64_t rows, const volatile char *input) {
   const int64_t bytes = mci_fft_row_elements(fft).input * mci_fft_element_bytes(fft).input;
   if (fft->length <= CODELET_LENGTH || fft->input_stride != 1 || bytes > FETCH_BYTES) return;
-  const int64_t step = mci_fft_row_offsets(fft, 1).input;
+  const int64_t step = mci_fft_row_offsets(fft, 1).input, part = bytes / FETCH_STREAMS;
   for (int64_t row = 0; row < rows; row++) {
-    for (int64_t at = 0; at < bytes; at += CACHE_LINE) (void)input[row * step + at];
+    for (int64_t at = 0; at < part; at += CACHE_LINE) {
+      for (int stream = 0; stream < FETCH_STREAMS; stream++)
+        (void)input[row * step + stream * part + at];
+    }
   }
 }
 
