@@ -122,10 +122,11 @@ class Runner:
         seconds = self.turn_seconds * TURNS
         return float(self.ask_program(f"--seconds={seconds}", "copy")["gb_per_second"])
 
-    def check_matc(self, workload: Workload, files: Files) -> Row:
+    def check_matc(self, workload: Workload) -> Row:
         """Also leaves the inputs and the reference in the folder."""
         cold = self.ask_program("--cold", workload.name)
         self.ask_program(f"--save={self.folder}", "--seconds=1e-9", workload.name)
+        files = Files(self.folder, workload)
         files.write_reference()
         fault = find_fault(np.load(files.result, mmap_mode="r"), files.load_reference())
         files.result.unlink()
@@ -146,7 +147,7 @@ class Runner:
     def measure(self, workload: Workload) -> Row:
         """A crash costs only the cells of the process that crashed."""
         try:
-            row = self.check_matc(workload, Files(self.folder, workload))
+            row = self.check_matc(workload)
         except subprocess.CalledProcessError as error:
             row = Row(workload.name, Cell("failed", detail=f"exit status {error.returncode}"))
         if row.matc.status != "ok":
