@@ -29,6 +29,8 @@ check_ipo_supported(RESULT can_inline LANGUAGES C)
 if(can_inline AND NOT MATC_SANITIZE)
   set_target_properties(matc PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 endif()
+# It also finds its thread's state several times, and each is a call into the loader.
+target_compile_options(matc PRIVATE -fno-plt)
 # The interpreter rounds as kernels do.
 target_compile_options(matc PRIVATE -ffp-contract=off -fno-math-errno)
 # Unloading would pull the code from under OpenMP's threads and the arenas' destructors.

@@ -8,7 +8,8 @@
 #define MCI_LENGTH(array) (sizeof(array) / sizeof *(array))
 
 /* `items` is the address of a pointer. On failure it is unchanged and the pending error is set. */
-bool mci_grow(void *items, size_t *capacity, size_t needed, size_t item_bytes);
+__attribute__((cold)) bool mci_grow(void *items, size_t *capacity, size_t needed,
+                                    size_t item_bytes);
 
 #define MCI_RESERVE(items, capacity, needed) \
   ((needed) <= (capacity) || mci_grow(&(items), &(capacity), needed, sizeof *(items)))
@@ -23,5 +24,11 @@ bool mci_grow(void *items, size_t *capacity, size_t needed, size_t item_bytes);
 #define MCI_APPEND(array, ...)                                        \
   (MCI_RESERVE((array).items, (array).capacity, (array).count + 1) && \
    ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
+
+/* The same, but returns MC_ERROR_MEMORY from the calling function. */
+#define MCI_PUT(array, ...)                                      \
+  do {                                                           \
+    if (!MCI_APPEND(array, __VA_ARGS__)) return MC_ERROR_MEMORY; \
+  } while (0)
 
 #endif

@@ -5,10 +5,14 @@
 
 #include <matc/status.h>
 
+/* For the few helpers whose call would be a measurable part of a small run. */
+#define MCI_INLINE __attribute__((always_inline)) static inline
+
 #define MCI_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
 /* Sets this thread's pending error. The arguments may include mci_pending_cause(). */
-void mci_set_pending(mc_status status, const char *format, ...) MCI_PRINTF(2, 3);
+__attribute__((cold)) void mci_set_pending(mc_status status, const char *format, ...)
+    MCI_PRINTF(2, 3);
 mc_status mci_pending_status(void);
 const char *mci_pending_cause(void);
 

@@ -60,14 +60,6 @@ bool mci_reach(int rank, const int64_t *shape, const int64_t *strides, int64_t *
   return true;
 }
 
-mci_span mci_span_of(const mci_layout *layout) {
-  int64_t low, high;
-  mci_reach(layout->rank, layout->shape, layout->strides, &low, &high);
-  const uintptr_t address = (uintptr_t)layout->address;
-  return (mci_span){address + (uintptr_t)(low * layout->element_bytes),
-                    address + (uintptr_t)((high + 1) * layout->element_bytes)};
-}
-
 static void add_layout(equation *sum, const mci_layout *layout) {
   for (int axis = 0; axis < layout->rank; axis++) {
     if (layout->shape[axis] == 1) continue;

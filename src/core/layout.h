@@ -17,7 +17,22 @@ bool mci_reach(int rank, const int64_t *shape, const int64_t *strides, int64_t *
 typedef struct {
   uintptr_t begin, end;
 } mci_span;
-mci_span mci_span_of(const mci_layout *layout);
+
+/* A tensor's reach was checked for overflow when it was made. */
+static inline mci_span mci_span_of(const mci_layout *layout) {
+  int64_t low = 0, high = 1;
+  for (int axis = 0; axis < layout->rank; axis++) {
+    const int64_t length = (layout->shape[axis] - 1) * layout->strides[axis];
+    if (length < 0) {
+      low += length;
+    } else {
+      high += length;
+    }
+  }
+  const uintptr_t address = (uintptr_t)layout->address;
+  return (mci_span){address + (uintptr_t)(low * layout->element_bytes),
+                    address + (uintptr_t)(high * layout->element_bytes)};
+}
 
 /* These two are exact, but say true when an answer would take too long. */
 bool mci_overlap(const mci_layout *a, const mci_layout *b);

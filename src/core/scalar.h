@@ -29,6 +29,18 @@ enum { MCI_BELOW_F64 = 0x7ff };
 /* As C converts, but float to integer saturates with NaN as 0. Complex to real drops a part. */
 mci_scalar mci_convert(mci_scalar value, mc_dtype to);
 
+/* The same through pointers, since copying a scalar that has just been written stalls the
+ * processor. It makes no call for what most C scalars need. */
+static inline void mci_convert_into(mci_scalar *result, const mci_scalar *value, mc_dtype to) {
+  if (to != MC_F32 || (value->dtype != MC_F64 && value->dtype != MC_I64)) {
+    *result = mci_convert(*value, to);
+    return;
+  }
+  result->real = value->dtype == MC_F64 ? (float)value->real : (float)value->integer;
+  result->imag = 0;
+  result->dtype = to;
+}
+
 /* Whether an integer value lies within an integer dtype's range. */
 bool mci_fits(mci_scalar value, mc_dtype dtype);
 

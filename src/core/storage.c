@@ -6,6 +6,40 @@
 #include "core/counters.h"
 #include "core/error.h"
 
+static void lock(mci_storage *storage) {
+  pthread_mutex_lock(&storage->lock);
+  if (storage->gate & MCI_GATE_OPEN) storage->gate -= MCI_GATE_OPEN;
+}
+
+static bool rests_on_host(const mci_storage *storage) {
+  const mci_side *host = &storage->first;
+  for (const mci_side *side = host->next; side; side = side->next) {
+    if (side->current) return false;
+  }
+  return !host->device && host->current && host->data && !storage->last_writer &&
+         !storage->written && !storage->reads.count && !storage->users && !storage->revoked;
+}
+
+/* The gate stays shut while anyone waits, so that those who leave by it know to wake them. */
+static void unlock(mci_storage *storage) {
+  if (!storage->waiters && rests_on_host(storage)) storage->gate += MCI_GATE_OPEN;
+  pthread_mutex_unlock(&storage->lock);
+}
+
+static void await_change(mci_storage *storage) {
+  storage->waiters++;
+  pthread_cond_wait(&storage->idle, &storage->lock);
+  storage->waiters--;
+}
+
+void mci_wake_waiters(mci_storage *storage) {
+  lock(storage);
+  pthread_cond_broadcast(&storage->idle);
+  unlock(storage);
+}
+
+static bool is_in_use(const mci_storage *storage) { return storage->users || storage->gate; }
+
 mci_storage *mci_new_storage(size_t bytes) {
   mci_storage *storage = malloc(sizeof *storage);
   if (!storage) return mci_fail_null(MC_ERROR_MEMORY, "out of memory");
@@ -183,6 +217,7 @@ static mc_status acquire(mci_storage *storage, const mci_queue *queue, mci_acces
 }
 
 static bool conflicts(const mci_storage *storage, const void *party, mci_access access) {
+  if (party && storage->gate >> (access == MCI_READ ? MCI_GATE_WRITER_SHIFT : 0)) return true;
   return storage->users && (storage->being_written || access != MCI_READ) &&
          (storage->several_parties || storage->user != party);
 }
@@ -191,7 +226,7 @@ mc_status mci_acquire(mci_storage *storage, const mci_queue *queue, mci_access a
                       mci_location *location) {
   static _Thread_local char this_thread;
   const void *party = queue->device ? &this_thread : NULL;
-  pthread_mutex_lock(&storage->lock);
+  lock(storage);
   location->busy = conflicts(storage, party, access);
   const mc_status status = location->busy ? MC_OK : acquire(storage, queue, access, location);
   if (status == MC_OK && !location->busy) {
@@ -201,19 +236,19 @@ mc_status mci_acquire(mci_storage *storage, const mci_queue *queue, mci_access a
     storage->user = party;
     storage->users++;
   }
-  pthread_mutex_unlock(&storage->lock);
+  unlock(storage);
   return status;
 }
 
 void mci_wait_until_idle(mci_storage *storage) {
-  pthread_mutex_lock(&storage->lock);
-  while (storage->users) pthread_cond_wait(&storage->idle, &storage->lock);
-  pthread_mutex_unlock(&storage->lock);
+  lock(storage);
+  while (is_in_use(storage)) await_change(storage);
+  unlock(storage);
 }
 
 /* For a write by the host that holds the lock throughout. */
 static void wait_for_devices(mci_storage *storage) {
-  while (conflicts(storage, NULL, MCI_WRITE)) pthread_cond_wait(&storage->idle, &storage->lock);
+  while (conflicts(storage, NULL, MCI_WRITE)) await_change(storage);
 }
 
 static void note_read(mci_storage *storage, mci_fence *fence) {
@@ -233,7 +268,7 @@ static void note_read(mci_storage *storage, mci_fence *fence) {
 }
 
 void mci_relinquish(mci_storage *storage, const mci_queue *queue, bool wrote, mci_fence *fence) {
-  pthread_mutex_lock(&storage->lock);
+  lock(storage);
   if (wrote) {
     note_write(storage, queue->device);
     forget_work(storage);
@@ -242,7 +277,7 @@ void mci_relinquish(mci_storage *storage, const mci_queue *queue, bool wrote, mc
     note_read(storage, fence);
   }
   if (--storage->users == 0) pthread_cond_broadcast(&storage->idle);
-  pthread_mutex_unlock(&storage->lock);
+  unlock(storage);
 }
 
 static mc_status read_bytes(mci_storage *storage, size_t offset, void *to, size_t bytes) {
@@ -268,17 +303,17 @@ static mc_status write_bytes(mci_storage *storage, size_t offset, const void *fr
 }
 
 mc_status mci_read_storage(mci_storage *storage, size_t offset, void *to, size_t bytes) {
-  pthread_mutex_lock(&storage->lock);
+  lock(storage);
   const mc_status status = read_bytes(storage, offset, to, bytes);
-  pthread_mutex_unlock(&storage->lock);
+  unlock(storage);
   return status;
 }
 
 mc_status mci_write_storage(mci_storage *storage, size_t offset, const void *from, size_t bytes) {
-  pthread_mutex_lock(&storage->lock);
+  lock(storage);
   wait_for_devices(storage);
   const mc_status status = write_bytes(storage, offset, from, bytes);
-  pthread_mutex_unlock(&storage->lock);
+  unlock(storage);
   return status;
 }
 
@@ -302,16 +337,16 @@ static mc_status lend(mci_storage *storage, const mci_queue *queue, char **data)
 }
 
 mc_status mci_lend(mci_storage *storage, const mci_queue *queue, char **data) {
-  pthread_mutex_lock(&storage->lock);
+  lock(storage);
   wait_for_devices(storage);
   const mc_status status = lend(storage, queue, data);
   if (status == MC_OK && queue->device) storage->borrower = queue->device;
-  pthread_mutex_unlock(&storage->lock);
+  unlock(storage);
   return status;
 }
 
 mc_status mci_end_loan(mci_storage *storage) {
-  pthread_mutex_lock(&storage->lock);
+  lock(storage);
   mc_status status = MC_OK;
   /* The program may have work on it in any stream. */
   if (storage->borrower && !storage->wrapped) {
@@ -323,29 +358,29 @@ mc_status mci_end_loan(mci_storage *storage) {
     storage->home = NULL;
     storage->lent = false;
   }
-  pthread_mutex_unlock(&storage->lock);
+  unlock(storage);
   return status;
 }
 
 void mci_revoke(mci_storage *storage) {
-  pthread_mutex_lock(&storage->lock);
+  lock(storage);
   storage->revoked = true;
-  while (storage->users) pthread_cond_wait(&storage->idle, &storage->lock);
+  while (is_in_use(storage)) await_change(storage);
   (void)await_work(storage, &mci_host_queue, MCI_WRITE);
   forget_work(storage);
-  pthread_mutex_unlock(&storage->lock);
+  unlock(storage);
 }
 
 mci_device *mci_last_writer(mci_storage *storage) {
-  pthread_mutex_lock(&storage->lock);
+  lock(storage);
   mci_device *device = storage->last_writer;
-  pthread_mutex_unlock(&storage->lock);
+  unlock(storage);
   return device;
 }
 
 const char *mci_home_address(mci_storage *storage) {
-  pthread_mutex_lock(&storage->lock);
+  lock(storage);
   const char *address = storage->home ? storage->home->data : NULL;
-  pthread_mutex_unlock(&storage->lock);
+  unlock(storage);
   return address;
 }

@@ -25,8 +25,11 @@ typedef struct {
   mci_memory_kind memory; /* of the host side */
   mci_device *allocator;  /* of a pinned or managed host side */
 
+  _Atomic uint64_t gate; /* see mci_enter_gate */
+
   pthread_mutex_t lock; /* of the rest */
   pthread_cond_t idle;
+  int waiters; /* on `idle` */
   /* Between mci_acquire and mci_relinquish. `user` is their party; see mci_acquire. */
   int users;
   const void *user;
@@ -62,6 +65,7 @@ typedef enum { MCI_READ, MCI_WRITE, MCI_REPLACE } mci_access;
 typedef struct {
   char *data;
   bool busy;   /* Nothing was acquired. */
+  bool gated;  /* It came from mci_enter_gate. */
   bool staged; /* The queue cannot address it: it is on `device`, where all work has finished. */
   mci_device *device;
 } mci_location;
@@ -75,6 +79,32 @@ mc_status mci_acquire(mci_storage *storage, const mci_queue *queue, mci_access a
 void mci_wait_until_idle(mci_storage *storage);
 /* That work is now enqueued, and ends at the fence. */
 void mci_relinquish(mci_storage *storage, const mci_queue *queue, bool wrote, mci_fence *fence);
+
+/* While the host's side is the only current one and no device has work on it, a host run changes
+ * nothing here, and need only be counted. The gate holds those counts, and a bit that says that
+ * this is so. Whoever takes the lock shuts the gate. */
+enum { MCI_GATE_OPEN = 1, MCI_GATE_READER_SHIFT = 1, MCI_GATE_WRITER_SHIFT = 32 };
+
+static inline uint64_t mci_gate_ticket(mci_access access) {
+  return UINT64_C(1) << (access == MCI_READ ? MCI_GATE_READER_SHIFT : MCI_GATE_WRITER_SHIFT);
+}
+
+/* mci_acquire for a host run, without the lock: the data, or NULL if the gate is shut. */
+static inline char *mci_enter_gate(mci_storage *storage, mci_access access) {
+  uint64_t gate = atomic_load_explicit(&storage->gate, memory_order_relaxed);
+  while (gate & MCI_GATE_OPEN) {
+    if (atomic_compare_exchange_weak(&storage->gate, &gate, gate + mci_gate_ticket(access)))
+      return storage->first.data;
+  }
+  return NULL;
+}
+
+void mci_wake_waiters(mci_storage *storage);
+
+static inline void mci_leave_gate(mci_storage *storage, mci_access access) {
+  if (!(atomic_fetch_sub(&storage->gate, mci_gate_ticket(access)) & MCI_GATE_OPEN))
+    mci_wake_waiters(storage);
+}
 
 /* Copy a few bytes from or to the host, wherever they are current, and wait. */
 mc_status mci_read_storage(mci_storage *storage, size_t offset, void *to, size_t bytes);

@@ -20,8 +20,13 @@ static mc_status acquire_leaves(mci_runner *runner, mci_storage **busy, bool *st
   for (size_t i = 0; i < runner->program.leaves.count; i++) {
     mci_leaf *leaf = &runner->program.leaves.items[i];
     mci_location *location = &runner->locations.items[i];
-    *location = (mci_location){0};
-    if (has_memory(leaf)) {
+    char *data = has_memory(leaf) && !runner->executor.queue.device
+                     ? mci_enter_gate(leaf->node->tensor.storage, leaf->access)
+                     : NULL;
+    *location = (mci_location){.data = data, .gated = data != NULL};
+    if (data) {
+      leaf->address = data + byte_offset(leaf->node);
+    } else if (has_memory(leaf)) {
       MCI_TRY(mci_acquire(leaf->node->tensor.storage, &runner->executor.queue,
                           access_to_storage(leaf), location));
       if (location->busy) {
@@ -64,9 +69,13 @@ mc_status mci_unbind(mci_runner *runner, bool launched, mc_status status) {
   }
   for (size_t i = 0; i < runner->locations.count; i++) {
     const mci_leaf *leaf = &runner->program.leaves.items[i];
-    if (!has_memory(leaf)) continue;
-    mci_relinquish(leaf->node->tensor.storage, queue, launched && leaf->access != MCI_READ,
-                   runner->locations.items[i].staged ? NULL : fence);
+    const mci_location *location = &runner->locations.items[i];
+    if (location->gated) {
+      mci_leave_gate(leaf->node->tensor.storage, leaf->access);
+    } else if (has_memory(leaf)) {
+      mci_relinquish(leaf->node->tensor.storage, queue, launched && leaf->access != MCI_READ,
+                     location->staged ? NULL : fence);
+    }
   }
   runner->locations.count = 0;
   mci_release_fence(fence);

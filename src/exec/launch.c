@@ -138,8 +138,8 @@ mc_status mci_launch_plan(mci_runner *runner, const mci_plan *plan, bool *launch
   MCI_TRY(take_workspace(runner, bytes, &run.bindings.workspace));
   if (scratch_bytes) run.scratch = run.bindings.workspace + (bytes - scratch_bytes);
   for (size_t i = 0; i < runner->draws.count; i++) {
-    const mci_item *draw = &runner->program.items.items[runner->draws.items[i]];
-    mci_take_from_stream(draw->node, runner->program.words.items + draw->slot);
+    const mci_draw *draw = &runner->draws.items[i];
+    mci_take_from_stream(draw->node, runner->program.words.items + draw->first_word);
   }
   count_run(plan, shares);
   *launched = true;

@@ -65,7 +65,7 @@ static mc_status list_overlaps(mci_runner *runner) {
   return MC_OK;
 }
 
-mc_status mci_find_overlaps(mci_runner *runner) {
+__attribute__((noinline)) static mc_status search_sorted(mci_runner *runner) {
   mci_program *program = &runner->program;
   if (!MCI_RESERVE(runner->sorted.items, runner->sorted.capacity, program->leaves.count))
     return MC_ERROR_MEMORY;
@@ -80,8 +80,35 @@ mc_status mci_find_overlaps(mci_runner *runner) {
   }
   mci_sort_leaves(runner);
   merge_repeats(runner);
-  MCI_TRY(list_overlaps(runner));
+  return list_overlaps(runner);
+}
 
+/* Most runs have a few leaves, each of which lies apart from the others or repeats one. This
+ * settles those with no sorting, and gives false for the rest. */
+static bool search_pairs(mci_program *program) {
+  enum { FEW = 8 };
+  const size_t count = program->leaves.count;
+  if (count > FEW) return false;
+  mci_leaf *leaves = program->leaves.items;
+  mci_span spans[FEW];
+  for (size_t i = 0; i < count; i++) {
+    mci_leaf *leaf = &leaves[i];
+    if (leaf->node->count == 0) return false;
+    const mci_layout layout = mci_layout_of(leaf);
+    const mci_span span = spans[i] = mci_span_of(&layout);
+    size_t first = 0;
+    while (first < i && (span.end <= spans[first].begin || spans[first].end <= span.begin)) first++;
+    leaf->same_as = (int)first;
+    if (first == i) continue;
+    if (leaves[first].node != leaf->node || leaves[first].address != leaf->address) return false;
+    leaves[first].written |= leaf->written;
+  }
+  return true;
+}
+
+mc_status mci_find_overlaps(mci_runner *runner) {
+  mci_program *program = &runner->program;
+  if (!search_pairs(program)) MCI_TRY(search_sorted(runner));
   if (!MCI_RESERVE(runner->key.items, runner->key.capacity,
                    runner->key.count + program->leaves.count + program->overlaps.count + 2)) {
     return MC_ERROR_MEMORY;

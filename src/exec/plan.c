@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/hash.h"
 #include "exec/interpreter.h"
 #include "exec/run.h"
 
@@ -76,7 +77,8 @@ static void destroy_plan(mci_resource *resource) {
   free(plan);
 }
 
-static mc_status make_plan(const mci_runner *runner, mci_plan **made) {
+static mc_status make_plan(mci_runner *runner, mci_plan **made) {
+  MCI_TRY(mci_flatten(runner));
   const mci_target target = runner->executor.backend->target();
   mci_schedule schedule;
   MCI_TRY(mci_compile(&runner->program, &target, &schedule));
@@ -98,11 +100,57 @@ static mc_status make_plan(const mci_runner *runner, mci_plan **made) {
   return status;
 }
 
-mc_status mci_find_plan(const mci_runner *runner, mci_plan **plan) {
-  const size_t key_bytes = runner->key.count * sizeof *runner->key.items;
-  *plan = (mci_plan *)mci_cache_find(&plans, runner->key.items, key_bytes);
-  if (*plan) return MC_OK;
-  MCI_TRY(make_plan(runner, plan));
-  mci_cache_add(&plans, runner->key.items, key_bytes, &(*plan)->resource);
+static size_t bytes_of(const mci_key *key) { return key->count * sizeof *key->items; }
+
+static bool is_for(const mci_recent_plan *recent, const mci_key *key) {
+  return recent->key.count == key->count &&
+         memcmp(recent->key.items, key->items, bytes_of(key)) == 0;
+}
+
+/* Takes over the reference if it gives true. Long keys are left out, since they mean large plans
+ * and runs beside which the shared cache's lock costs nothing. */
+static bool remember(mci_recent_plan *recent, const mci_key *key, mci_plan *plan) {
+  enum { MAX_KEY_WORDS = 512 };
+  if (key->count > MAX_KEY_WORDS ||
+      !MCI_RESERVE(recent->key.items, recent->key.capacity, key->count)) {
+    return false;
+  }
+  if (recent->plan) mci_release_resource(&recent->plan->resource);
+  memcpy(recent->key.items, key->items, bytes_of(key));
+  recent->key.count = key->count;
+  recent->plan = plan;
+  return true;
+}
+
+__attribute__((noinline)) static mc_status find_shared(mci_runner *runner, const mci_plan **plan,
+                                                       mci_resource **reference) {
+  const mci_key *key = &runner->key;
+  mci_plan *found = (mci_plan *)mci_cache_find(&plans, key->items, bytes_of(key));
+  if (!found) {
+    MCI_TRY(make_plan(runner, &found));
+    mci_cache_add(&plans, key->items, bytes_of(key), &found->resource);
+  }
+  if (!remember(&runner->recent[runner->latest], key, found)) *reference = &found->resource;
+  *plan = found;
   return MC_OK;
+}
+
+mc_status mci_find_plan(mci_runner *runner, const mci_plan **plan, mci_resource **reference) {
+  const mci_key *key = &runner->key;
+  *reference = NULL;
+  if (!is_for(&runner->recent[runner->latest], key)) {
+    runner->latest = mci_hash(key->items, bytes_of(key)) % MCI_RECENT_PLANS;
+    if (!is_for(&runner->recent[runner->latest], key)) return find_shared(runner, plan, reference);
+  }
+  *plan = runner->recent[runner->latest].plan;
+  return MC_OK;
+}
+
+void mci_forget_recent_plans(mci_runner *runner) {
+  for (size_t i = 0; i < MCI_RECENT_PLANS; i++) {
+    mci_recent_plan *recent = &runner->recent[i];
+    if (recent->plan) mci_release_resource(&recent->plan->resource);
+    free(recent->key.items);
+    *recent = (mci_recent_plan){0};
+  }
 }

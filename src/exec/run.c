@@ -12,12 +12,13 @@ static _Thread_local mci_runner thread_runner;
 static void free_runner(void) {
   mci_runner *runner = &thread_runner;
   const mci_program *program = &runner->program;
-  void *arrays[] = {
-      program->items.items,      program->guards.items,         program->assignments.items,
-      program->leaves.items,     program->overlaps.items,       program->words.items,
-      runner->key.items,         runner->draws.items,           runner->visits,
-      runner->value_stack.items, runner->statement_stack.items, runner->locations.items,
-      runner->sorted.items,      runner->staged.items,          runner->arguments.items};
+  void *arrays[] = {program->items.items,    program->guards.items,   program->assignments.items,
+                    program->leaves.items,   program->overlaps.items, program->words.items,
+                    runner->key.items,       runner->roots.items,     runner->draws.items,
+                    runner->visits.table,    runner->waiting.items,   runner->frames.items,
+                    runner->locations.items, runner->sorted.items,    runner->staged.items,
+                    runner->arguments.items};
+  mci_forget_recent_plans(runner);
   for (size_t i = 0; i < MCI_LENGTH(arrays); i++) free(arrays[i]);
   mci_deallocate(&mci_host_queue, runner->workspace, runner->workspace_bytes);
   const mci_thread_hook hook = runner->hook;
@@ -38,22 +39,27 @@ static mci_device *last_writer(const mci_program *program) {
   return device;
 }
 
+/* Runs what has been walked, on the runner's executor. */
+static mc_status run_program(mci_runner *runner) {
+  if (runner->program.assignments.count == 0) return MC_OK;
+  const mci_plan *plan = NULL;
+  mci_resource *reference = NULL;
+  bool launched = false;
+  mc_status status = mci_bind(runner);
+  if (status == MC_OK) status = mci_find_overlaps(runner);
+  if (status == MC_OK) status = mci_find_plan(runner, &plan, &reference);
+  if (status == MC_OK) status = mci_launch_plan(runner, plan, &launched);
+  status = mci_unbind(runner, launched, status);
+  mci_release_resource(reference);
+  return status;
+}
+
 mc_status mci_run(const mci_executor *executor, const mci_node *statement) {
   if (!statement) return mci_pending_status();
   mci_runner *runner = own_runner();
   MCI_TRY(mci_walk(runner, statement));
-  if (runner->program.assignments.count == 0) return MC_OK;
   runner->executor = executor ? *executor : mci_own_executor(last_writer(&runner->program));
-
-  mci_plan *plan = NULL;
-  bool launched = false;
-  mc_status status = mci_bind(runner);
-  if (status == MC_OK) status = mci_find_overlaps(runner);
-  if (status == MC_OK) status = mci_find_plan(runner, &plan);
-  if (status == MC_OK) status = mci_launch_plan(runner, plan, &launched);
-  status = mci_unbind(runner, launched, status);
-  if (plan) mci_release_resource(&plan->resource);
-  return status;
+  return run_program(runner);
 }
 
 mc_status mci_run_on(mc_exec exec, const mci_node *statement) {
@@ -63,10 +69,20 @@ mc_status mci_run_on(mc_exec exec, const mci_node *statement) {
   return mci_run(&executor, statement);
 }
 
+/* The commonest statement is run without making a node for it. */
+static mc_status run_assignment(mc_exec exec, mc_tensor destination, mc_expr e) {
+  mci_node *target = mci_value(destination);
+  const mci_node *value = target ? mci_value_to_assign(target, mci_value(e)) : NULL;
+  if (!value) return mci_pending_status();
+  mci_runner *runner = own_runner();
+  MCI_TRY(mci_open_executor(exec, &runner->executor));
+  MCI_TRY(mci_walk_assignment(runner, target, value));
+  return run_program(runner);
+}
+
 mc_status(mc_run)(mc_exec exec, mc_tensor destination, mc_expr e) {
   const mci_consumer call = mci_begin("mc_run");
-  mci_node *target = mci_value(destination);
-  return mci_end(call, mci_run_on(exec, target ? mci_assign(target, mci_value(e)) : NULL));
+  return mci_end(call, run_assignment(exec, destination, e));
 }
 
 mc_status(mc_run_all_n)(mc_exec exec, const mc_expr *statements, size_t count) {
@@ -87,7 +103,7 @@ static char *explain(mc_exec exec, mci_node *node) {
   const mci_target target = backend->target();
   mci_schedule schedule = {0};
   if (runner->program.assignments.count &&
-      (mci_find_overlaps(runner) != MC_OK ||
+      (mci_find_overlaps(runner) != MC_OK || mci_flatten(runner) != MC_OK ||
        mci_compile(&runner->program, &target, &schedule) != MC_OK)) {
     return NULL;
   }

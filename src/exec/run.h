@@ -5,6 +5,7 @@
 #include "core/layout.h"
 #include "core/thread.h"
 #include "exec/backend.h"
+#include "exec/visits.h"
 #include "jit/schedule.h"
 
 /* With no executor, it runs where the tensors were last written. A NULL statement is one that
@@ -17,11 +18,17 @@ mc_status mci_open_executor(mc_exec exec, mci_executor *executor);
 mc_status mci_backend_of(mc_exec exec, const mci_backend **backend);
 mci_executor mci_own_executor(mci_device *device);
 
+/* An assignment's value or a guard's condition. */
 typedef struct {
   const mci_node *node;
-  int epoch, item;
-  uint32_t stamp;
-} mci_visit;
+  int epoch, first_leaf;
+} mci_root;
+
+/* Random numbers that take from the process's stream. */
+typedef struct {
+  const mci_node *node;
+  size_t first_word;
+} mci_draw;
 
 typedef struct {
   const mci_node *node;
@@ -46,17 +53,40 @@ typedef struct {
   size_t bytes;
 } mci_staged;
 
+typedef MCI_ARRAY_TYPE(int64_t) mci_key;
+
+/* A schedule, with everything that its tasks need loaded. */
+typedef struct {
+  mci_resource resource;
+  mci_schedule schedule;
+  size_t scratch_bytes, argument_count; /* the most that any task needs */
+  int64_t blocks;                       /* likewise */
+  uint64_t kernels, interpreted;
+  mci_resource *loaded[]; /* each task's kernel or FFT plan */
+} mci_plan;
+
+/* A thread's own reference to a plan that it has run. */
+typedef struct {
+  mci_key key;
+  mci_plan *plan;
+} mci_recent_plan;
+
+enum { MCI_RECENT_PLANS = 32 };
+
 /* What a run works in. Each thread keeps one, so a warm run allocates nothing. */
 typedef struct {
   mci_executor executor;
   mci_program program;
-  MCI_ARRAY_TYPE(int64_t) key; /* all that the schedule depends on */
-  MCI_ARRAY_TYPE(int) draws;   /* items that take from the process's random stream */
+  mci_key key; /* all that the schedule depends on */
+  MCI_ARRAY_TYPE(mci_root) roots;
+  MCI_ARRAY_TYPE(mci_draw) draws;
 
-  mci_visit *visits; /* a hash table, of which the entries with this run's stamp count */
-  size_t visit_capacity;
-  uint32_t stamp;
-  MCI_ARRAY_TYPE(mci_frame) value_stack, statement_stack;
+  mci_visits visits;
+  MCI_ARRAY_TYPE(const mci_node *) waiting; /* to be walked; in flatten.c, the expansions */
+  MCI_ARRAY_TYPE(mci_frame) frames;
+
+  mci_recent_plan recent[MCI_RECENT_PLANS];
+  size_t latest; /* of those */
 
   MCI_ARRAY_TYPE(mci_location) locations; /* of the leaves acquired so far */
   MCI_ARRAY_TYPE(mci_sorted_leaf) sorted;
@@ -76,8 +106,14 @@ static inline mci_layout mci_layout_of(const mci_leaf *leaf) {
                       node->parameters};
 }
 
-/* walk.c: fills in the program, but for addresses and overlaps, and starts the key. */
+/* walk.c: starts the key, and fills in the program but for its items, addresses and overlaps. */
 mc_status mci_walk(mci_runner *runner, const mci_node *statement);
+/* The same for one assignment that has been checked, and has no node. */
+mc_status mci_walk_assignment(mci_runner *runner, const mci_node *destination,
+                              const mci_node *value);
+
+/* flatten.c: adds the items. Until then, values and conditions are the numbers of roots. */
+mc_status mci_flatten(mci_runner *runner);
 
 /* bind.c: gives the leaves their addresses on the executor. mci_unbind must follow, even on
  * failure.
@@ -97,18 +133,10 @@ mc_status mci_stage_in(mci_runner *runner);
 mc_status mci_stage_out(mci_runner *runner);
 void mci_free_staged(mci_runner *runner);
 
-/* A schedule, with everything that its tasks need loaded. */
-typedef struct {
-  mci_resource resource;
-  mci_schedule schedule;
-  size_t scratch_bytes, argument_count; /* the most that any task needs */
-  int64_t blocks;                       /* likewise */
-  uint64_t kernels, interpreted;
-  mci_resource *loaded[]; /* each task's kernel or FFT plan */
-} mci_plan;
-
-/* plan.c: a new reference, from the cache if it is there. */
-mc_status mci_find_plan(const mci_runner *runner, mci_plan **plan);
+/* plan.c: from a cache if it is there. The plan lasts until the thread's next run, or if
+ * *reference is not NULL, until the caller releases that. */
+mc_status mci_find_plan(mci_runner *runner, const mci_plan **plan, mci_resource **reference);
+void mci_forget_recent_plans(mci_runner *runner);
 
 /* launch.c: sets *launched once anything may have been written. */
 mc_status mci_launch_plan(mci_runner *runner, const mci_plan *plan, bool *launched);

@@ -3,42 +3,25 @@
 #include <matc/tensors.h>
 #include <stdlib.h>
 
-#include "core/thread.h"
 #include "expr/handle.h"
 #include "expr/owned.h"
 
-typedef struct {
-  mci_node *node; /* NULL for an owned handle to free */
-  mc_expr handle; /* zero if the program never saw it */
-  const char *site;
-} entry;
-
-typedef struct {
+typedef struct mci_open_scope {
   uint64_t id;
   size_t mark;
 } open_scope;
 
-typedef struct {
+typedef struct mci_open_call {
   const char *site;
   size_t mark, scopes;
 } open_call;
 
 enum { STAMPS_AT_ONCE = 4096, GROWING_CALLS = 10000, RECENT_ENTRIES = 256 };
 
-typedef struct {
-  MCI_ARRAY_TYPE(entry) entries;
-  MCI_ARRAY_TYPE(open_scope) scopes;
-  MCI_ARRAY_TYPE(open_call) calls;
-  size_t unrecorded_calls; /* entered when memory had run out */
-  uint64_t stamp;
-  size_t high_water, growing_calls;
-  mci_thread_hook hook;
-} thread_arena;
-
-static _Thread_local thread_arena own;
+_Thread_local mci_arena mci_thread_arena;
 
 /* No two threads have the same stamp, which is how a foreign handle is caught. */
-static uint64_t new_stamp(thread_arena *arena) {
+static uint64_t new_stamp(mci_arena *arena) {
   static _Atomic uint64_t next_block = STAMPS_AT_ONCE;
   if (arena->stamp % STAMPS_AT_ONCE == 0)
     arena->stamp = atomic_fetch_add(&next_block, STAMPS_AT_ONCE);
@@ -46,51 +29,48 @@ static uint64_t new_stamp(thread_arena *arena) {
 }
 
 static void destroy_arena(void) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
+  mci_arena *arena = mci_own_arena();
   mci_rewind(0);
   free(arena->entries.items);
   free(arena->scopes.items);
   free(arena->calls.items);
-  const mci_thread_hook hook = arena->hook;
-  *arena = (thread_arena){.hook = hook};
+  *arena = (mci_arena){.hook = arena->hook, .spare = arena->spare};
 }
 
-static bool push(entry pushed) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
-  if (arena->entries.count < arena->entries.capacity) {
-    arena->entries.items[arena->entries.count++] = pushed;
-    return true;
-  }
+bool mci_grow_arena(mci_arena *arena) {
   mci_at_thread_exit(&arena->hook, destroy_arena);
   if (arena->entries.count >= MCI_MAX_SLOTS) {
     mci_set_pending(MC_ERROR_LIMIT, "this thread holds %d expressions: put a scope in the loop",
                     MCI_MAX_SLOTS);
     return false;
   }
-  return MCI_APPEND(arena->entries, pushed);
+  return MCI_RESERVE(arena->entries.items, arena->entries.capacity, arena->entries.count + 1);
 }
 
-bool mci_adopt(mci_node *node) { return push((entry){.node = node}); }
-
-bool mci_adopt_owned(mc_expr owned, const char *site) { return push((entry){NULL, owned, site}); }
+bool mci_adopt_owned(mc_expr owned, const char *site) {
+  mci_arena *arena = mci_own_arena();
+  if (!mci_adopt(arena, NULL)) return false;
+  arena->entries.items[arena->entries.count - 1] = (mci_arena_entry){NULL, owned, site};
+  return true;
+}
 
 mc_expr mci_arena_handle(mci_node *node, const char *site) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
-  const entry *top = arena->entries.count ? &arena->entries.items[arena->entries.count - 1] : NULL;
+  mci_arena *arena = mci_own_arena();
+  const mci_arena_entry *top =
+      arena->entries.count ? &arena->entries.items[arena->entries.count - 1] : NULL;
   if (!top || top->node != node || top->handle.id) {
-    if (!mci_adopt(node)) return (mc_expr){0};
+    if (!mci_adopt(arena, node)) return (mc_expr){0};
     mci_retain(node);
   }
   const size_t slot = arena->entries.count - 1;
   const mc_expr handle = mci_make_handle(MCI_ARENA_HANDLE, new_stamp(arena), slot);
-  entry *last = &arena->entries.items[slot];
+  mci_arena_entry *last = &arena->entries.items[slot];
   last->site = site; /* NOLINT(*.NullDereference): something has been pushed */
   last->handle = handle;
   return handle;
 }
 
-mci_node *mci_arena_node(mc_expr e) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
+mci_node *mci_arena_node(const mci_arena *arena, mc_expr e) {
   const size_t slot = mci_slot_of(e);
   if (slot < arena->entries.count && arena->entries.items[slot].handle.id == e.id) {
     return arena->entries.items[slot].node;
@@ -101,12 +81,12 @@ mci_node *mci_arena_node(mc_expr e) {
 }
 
 void mci_set_site(mc_expr e, const char *site) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
+  mci_arena *arena = mci_own_arena();
   arena->entries.items[mci_slot_of(e)].site = site;
 }
 
 bool mci_ends_with_call(const mci_storage *storage) {
-  const thread_arena *arena = MCI_THREAD_LOCAL(own);
+  const mci_arena *arena = mci_own_arena();
   bool ends = false;
   for (size_t i = arena->calls.count ? arena->calls.items[arena->calls.count - 1].mark : SIZE_MAX;
        i < arena->entries.count; i++) {
@@ -119,27 +99,21 @@ bool mci_ends_with_call(const mci_storage *storage) {
   return ends;
 }
 
-size_t mci_arena_size(void) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
-  return arena->entries.count;
-}
-
-void mci_rewind(size_t mark) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
+static inline void rewind_to(mci_arena *arena, size_t mark) {
   while (arena->entries.count > mark) {
-    const entry top = arena->entries.items[--arena->entries.count];
-    if (top.node) {
-      mci_release(top.node);
-    } else {
-      (void)mci_free_owned(top.handle); /* The program may have freed it early. */
-    }
+    mci_release_newest(arena, mark);
+    /* The program may have freed it early. */
+    if (arena->entries.count > mark)
+      (void)mci_free_owned(arena->entries.items[--arena->entries.count].handle);
   }
 }
 
-static const char *busiest_recent_site(thread_arena *arena) {
+void mci_rewind(size_t mark) { rewind_to(mci_own_arena(), mark); }
+
+static const char *busiest_recent_site(mci_arena *arena) {
   const size_t count =
       arena->entries.count < RECENT_ENTRIES ? arena->entries.count : RECENT_ENTRIES;
-  const entry *recent = arena->entries.items + (arena->entries.count - count);
+  const mci_arena_entry *recent = arena->entries.items + (arena->entries.count - count);
   const char *busiest = "a call with no site";
   for (size_t i = 0, most = 0; i < count; i++) {
     size_t entries = 0;
@@ -152,7 +126,7 @@ static const char *busiest_recent_site(thread_arena *arena) {
 
 /* Growth is steady when call after call finds the arena larger than ever. Building one large graph
  * is not. */
-static void watch_growth(thread_arena *arena) {
+static void watch_growth(mci_arena *arena) {
   static atomic_flag warned = ATOMIC_FLAG_INIT;
   const size_t size = arena->entries.count;
   if (size < arena->high_water / 2) arena->high_water = size, arena->growing_calls = 0;
@@ -166,7 +140,7 @@ static void watch_growth(thread_arena *arena) {
 }
 
 void mci_enter(const char *site) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
+  mci_arena *arena = mci_own_arena();
   mci_at_thread_exit(&arena->hook, destroy_arena);
   if (arena->unrecorded_calls ||
       !MCI_APPEND(arena->calls, (open_call){site, arena->entries.count, arena->scopes.count})) {
@@ -175,24 +149,24 @@ void mci_enter(const char *site) {
 }
 
 void mci_leave(void) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
+  mci_arena *arena = mci_own_arena();
   if (arena->unrecorded_calls) {
     arena->unrecorded_calls--;
   } else if (arena->calls.count) {
     const open_call call = arena->calls.items[--arena->calls.count];
     arena->scopes.count = call.scopes;
-    mci_rewind(call.mark);
+    rewind_to(arena, call.mark);
     watch_growth(arena);
   }
 }
 
 const char *mci_current_site(void) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
+  mci_arena *arena = mci_own_arena();
   return arena->calls.count ? arena->calls.items[arena->calls.count - 1].site : NULL;
 }
 
 mc_scope mc_scope_begin(void) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
+  mci_arena *arena = mci_own_arena();
   mci_at_thread_exit(&arena->hook, destroy_arena);
   const open_scope scope = {new_stamp(arena), arena->entries.count};
   if (MCI_APPEND(arena->scopes, scope)) return (mc_scope){scope.id};
@@ -201,7 +175,7 @@ mc_scope mc_scope_begin(void) {
 }
 
 mc_status mci_scope_end(const char *site, mc_scope scope) {
-  thread_arena *arena = MCI_THREAD_LOCAL(own);
+  mci_arena *arena = mci_own_arena();
   size_t depth = arena->scopes.count;
   while (depth && arena->scopes.items[depth - 1].id != scope.id) depth--;
   if (!depth) {

@@ -9,21 +9,41 @@
 
 enum { PREFIX = sizeof "mc_" - 1, TABLE_SIZE = 1024, FEW_OPERANDS = 8, SITE_BUCKETS = 1024 };
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static const mci_builder *table[TABLE_SIZE];
+/* A limit on the length of a name that ends in a zero. */
+enum { UNTIL_ZERO = INT32_MAX };
 
-/* The name's place in the table, or the empty place where it would go. */
-static const mci_builder **place_of(const char *name, size_t length) {
-  for (size_t i = mci_hash(name, length);; i++) {
-    const mci_builder **place = &table[i % TABLE_SIZE];
-    if (!*place) return place;
-    const char *other = (*place)->name + PREFIX;
-    if (strncmp(other, name, length) == 0 && other[length] == '\0') return place;
+/* A name's first letters, as one word, settle most comparisons. */
+enum { HEAD_LETTERS = sizeof(uint64_t) };
+
+typedef struct {
+  uint64_t head;
+  const mci_builder *builder;
+} named_builder;
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static atomic_bool filled;
+static named_builder table[TABLE_SIZE];
+
+/* The name's place in the table, or the empty place where it would go. The name ends after `limit`
+ * letters, or at a zero. */
+MCI_INLINE named_builder *place_of(const char *name, size_t limit, uint64_t *head) {
+  size_t letters = 0;
+  for (*head = 0; letters < limit && letters < HEAD_LETTERS && name[letters]; letters++)
+    *head = *head << 8 | (unsigned char)name[letters];
+  for (size_t i = mci_mix(0, *head) >> 32;; i++) {
+    named_builder *place = &table[i % TABLE_SIZE];
+    if (!place->builder) return place;
+    if (place->head != *head) continue;
+    if (letters < HEAD_LETTERS) return place;
+    const char *other = place->builder->name + PREFIX;
+    if (strncmp(other, name, limit) == 0 && strlen(other) <= limit) return place;
   }
 }
 
 static void add_builder(const mci_builder *builder) {
-  *place_of(builder->name + PREFIX, strlen(builder->name + PREFIX)) = builder;
+  uint64_t head;
+  named_builder *place = place_of(builder->name + PREFIX, UNTIL_ZERO, &head);
+  *place = (named_builder){head, builder};
 }
 
 static void fill_table(void) {
@@ -37,16 +57,22 @@ static void fill_table(void) {
   for (int op = 0; op < MCI_OP_COUNT; op++) {
     if (mci_ops[op].rule != MCI_RULE_OWN_BUILDER) add_builder(&mci_op_builders[op]);
   }
+  atomic_store_explicit(&filled, true, memory_order_release);
+}
+
+MCI_INLINE const mci_builder *find_builder(const char *name, size_t limit) {
+  if (!atomic_load_explicit(&filled, memory_order_acquire)) pthread_once(&once, fill_table);
+  uint64_t head;
+  return place_of(name, limit, &head)->builder;
 }
 
 const mci_builder *mci_find_builder(const char *name, size_t length) {
-  pthread_once(&once, fill_table);
-  return *place_of(name, length);
+  return find_builder(name, length);
 }
 
 /* Replaces each operand by its use. */
-static mci_node *build_in_place(const mci_builder *builder, mci_node **operands, size_t count,
-                                const mc_opt *options, size_t option_count) {
+MCI_INLINE mci_node *build_in_place(const mci_builder *builder, mci_node **operands, size_t count,
+                                    const mc_opt *options, size_t option_count) {
   if (builder->operand_count != MCI_ANY_COUNT && count != (size_t)builder->operand_count) {
     return mci_fail_null(MC_ERROR_VALUE, "it takes %d operand%s, not %zu", builder->operand_count,
                          builder->operand_count == 1 ? "" : "s", count);
@@ -65,28 +91,29 @@ static mci_node *build_in_place(const mci_builder *builder, mci_node **operands,
   arguments.builder = builder;
   arguments.operands = operands;
   arguments.operand_count = count;
-  if (mci_parse_options(&builder->signature, options, option_count, &arguments.options) != MC_OK) {
+  arguments.options.given = 0;
+  arguments.options.axes.rank = 0;
+  if ((option_count || builder->signature.positional) &&
+      mci_parse_options(&builder->signature, options, option_count, &arguments.options) != MC_OK) {
     return NULL;
   }
   return builder->build(&arguments);
 }
 
 /* The operands are given as either nodes or handles. */
-static mci_node *build(const mci_builder *builder, mci_node *const *nodes, const mc_expr *handles,
-                       size_t count, const mc_opt *options, size_t option_count) {
+MCI_INLINE mci_node *build(const mci_builder *builder, mci_node *const *nodes,
+                           const mc_expr *handles, size_t count, const mc_opt *options,
+                           size_t option_count) {
   if (count && !nodes && !handles) return mci_fail_null(MC_ERROR_VALUE, "the array is NULL");
   if (count > MCI_MAX_SLOTS)
     return mci_fail_null(MC_ERROR_LIMIT, "%zu operands are too many", count);
   mci_node *few[FEW_OPERANDS];
   mci_node **operands = count <= FEW_OPERANDS ? few : malloc(count * sizeof *operands);
   if (!operands) return mci_fail_null(MC_ERROR_MEMORY, "out of memory");
-  size_t found = 0;
-  for (; found < count; found++) {
-    operands[found] = nodes ? nodes[found] : mci_resolve(handles[found]);
-    if (!operands[found]) break;
-  }
-  mci_node *result =
-      found == count ? build_in_place(builder, operands, count, options, option_count) : NULL;
+  for (size_t i = 0; nodes && i < count; i++) operands[i] = nodes[i];
+  mci_node *result = nodes || mci_resolve_all(handles, count, operands)
+                         ? build_in_place(builder, operands, count, options, option_count)
+                         : NULL;
   if (operands != few) free(operands);
   return result;
 }
@@ -98,13 +125,13 @@ mci_node *mci_build(const mci_builder *builder, mci_node *const *operands, size_
 
 mci_node *mci_build_named(const char *name, const mc_expr *operands, size_t operand_count,
                           const mc_opt *options, size_t option_count) {
-  return build(mci_find_builder(name, strlen(name)), NULL, operands, operand_count, options,
+  return build(find_builder(name, UNTIL_ZERO), NULL, operands, operand_count, options,
                option_count);
 }
 
 mc_expr mci_call(const char *site, const char *name, const mc_expr *operands, size_t operand_count,
                  const mc_opt *options, size_t option_count) {
-  const mci_builder *builder = name ? mci_find_builder(name, strlen(name)) : NULL;
+  const mci_builder *builder = name ? find_builder(name, UNTIL_ZERO) : NULL;
   if (!builder) {
     mci_set_pending(MC_ERROR_VALUE, "there is no builder named \"%s\"", name ? name : "");
     return mci_built(NULL, site, "mc_call");

@@ -1,3 +1,5 @@
+/* Where a builder here looks at a scalar's value, a formula's template must do the same: see
+ * formula/template.h. */
 #include "expr/elementwise.h"
 
 #include <inttypes.h>
@@ -17,22 +19,8 @@ static bool all_weak(mci_node *const *operands, int count) {
   return count == 0;
 }
 
-static mci_node *map_node(mci_op op, mc_dtype dtype, mci_node *const *operands) {
-  const int arity = mci_arity(op);
-  int fitting = 0;
-  for (int i = 0; i < arity; i++) {
-    if (!operands[i]) return NULL;
-    fitting += i == 0 || mci_broadcasts_to(operands[i]->rank, operands[i]->shape, operands[0]->rank,
-                                           operands[0]->shape);
-  }
-  mc_shape shape;
-  shape.rank = 0;
-  for (int i = 0; fitting < arity && i < arity; i++) {
-    if (mci_broadcast(&shape, operands[i]->rank, operands[i]->shape) != MC_OK) return NULL;
-  }
-  mci_node *node =
-      mci_new_node(MCI_MAP, dtype, fitting < arity ? shape.rank : operands[0]->rank,
-                   fitting < arity ? shape.dim : operands[0]->shape, operands, (size_t)arity, 0);
+mci_node *mci_map(mci_op op, mc_dtype dtype, mci_node *const *operands) {
+  mci_node *node = mci_broadcast_node(MCI_MAP, dtype, operands, (size_t)mci_arity(op), 0);
   if (node) node->op = (uint8_t)op;
   return node;
 }
@@ -48,8 +36,10 @@ mc_status mci_check_cast(mc_dtype from, mc_dtype to) {
 mci_node *mci_cast(mci_node *a, mc_dtype dtype) {
   if (!a || (a->dtype == dtype && !is_weak(a))) return a;
   if (mci_check_cast(a->dtype, dtype) != MC_OK) return NULL;
-  if (a->kind == MCI_SCALAR) return mci_constant(mci_convert(a->scalar, dtype));
-  return map_node(MCI_OP_CAST, dtype, &a);
+  if (a->kind != MCI_SCALAR) return mci_map(MCI_OP_CAST, dtype, &a);
+  mci_node *node = mci_scalar_node(dtype, 0);
+  if (node) mci_convert_into(&node->scalar, &a->scalar, dtype);
+  return node;
 }
 
 /* The same for an operand of arithmetic, where a C integer must fit. */
@@ -103,11 +93,18 @@ static mci_node *weak_result(mci_scalar value) {
                                                                    : value);
 }
 
-static mci_node *fold(mci_op op, mc_dtype dtype, mc_dtype result_dtype, mci_node *const *operands) {
-  mci_word words[3] = {0}, result;
-  for (int i = 0; i < 3 && operands[i]; i++) words[i] = mci_to_word(operands[i]->scalar);
-  mci_evaluate(op, dtype, (const mci_word *[]){&words[0], &words[1], &words[2]}, &result, 1);
-  return weak_result(mci_load_scalar(&result, result_dtype));
+mci_scalar mci_fold(mci_op op, mc_dtype result_dtype, const mci_scalar *const operands[3]) {
+  mci_word words[3] = {mci_to_word(*operands[0])}, result;
+  for (int i = 1; i < 3 && operands[i]; i++) words[i] = mci_to_word(*operands[i]);
+  mci_evaluate(op, operands[0]->dtype, (const mci_word *[]){&words[0], &words[1], &words[2]},
+               &result, 1);
+  return mci_load_scalar(&result, result_dtype);
+}
+
+static mci_node *fold(mci_op op, mc_dtype result_dtype, mci_node *const *operands) {
+  const mci_scalar *values[3] = {&operands[0]->scalar};
+  for (int i = 1; i < 3 && operands[i]; i++) values[i] = &operands[i]->scalar;
+  return weak_result(mci_fold(op, result_dtype, values));
 }
 
 /* Compares integers that no one dtype holds: an i64 and a u64. */
@@ -134,7 +131,8 @@ static bool is_weak_two(const mci_node *node) {
          mci_convert(node->scalar, MC_F64).real == 2;
 }
 
-static mci_node *promote_and_apply(mci_op op, mci_node *const *given, int arity) {
+__attribute__((noinline)) static mci_node *promote_and_apply(mci_op op, mci_node *const *given,
+                                                             int arity) {
   const bool weak = all_weak(given, arity);
   if (arity == 2 && mci_ops[op].rule == MCI_RULE_COMPARISON && mci_is_integer(given[0]->dtype) &&
       mci_is_integer(given[1]->dtype)) {
@@ -162,8 +160,8 @@ static mci_node *promote_and_apply(mci_op op, mci_node *const *given, int arity)
   const mc_dtype result_dtype = mci_is_predicate(op)                     ? MC_BOOL
                                 : mci_ops[op].rule == MCI_RULE_MAGNITUDE ? mci_real_dtype(dtype)
                                                                          : dtype;
-  if (constant) return fold(op, dtype, result_dtype, operands);
-  mci_node *node = map_node(op, result_dtype, operands);
+  if (constant) return fold(op, result_dtype, operands);
+  mci_node *node = mci_map(op, result_dtype, operands);
   if (node && weak) node->flags |= MCI_WEAK;
   return node;
 }
@@ -176,7 +174,7 @@ static mci_node *apply(mci_op op, mci_node *const *given) {
     if (!given[i]) return NULL;
     plain &= !is_weak(given[i]) && given[i]->dtype == given[0]->dtype;
   }
-  return plain && mci_is_float(given[0]->dtype) ? map_node(op, given[0]->dtype, given)
+  return plain && mci_is_float(given[0]->dtype) ? mci_map(op, given[0]->dtype, given)
                                                 : promote_and_apply(op, given, arity);
 }
 
@@ -201,7 +199,8 @@ mci_node *mci_where(mci_node *condition, mci_node *a, mci_node *b) {
   }
   a = coerce(a, dtype, !weak);
   b = a ? coerce(b, dtype, !weak) : NULL;
-  mci_node *node = map_node(MCI_OP_WHERE, dtype, (mci_node *[]){condition, a, b});
+  if (!b) return NULL;
+  mci_node *node = mci_map(MCI_OP_WHERE, dtype, (mci_node *[]){condition, a, b});
   if (node && weak) node->flags |= MCI_WEAK;
   return node;
 }
@@ -258,6 +257,13 @@ mci_node *mci_equal(mci_node *a, mci_node *b, bool equal_nan) {
       mci_binary(MCI_OP_BITAND, mci_unary(MCI_OP_ISNAN, a), mci_unary(MCI_OP_ISNAN, b)));
 }
 
+bool mci_is_elementwise(const mci_builder *builder) {
+  for (const mci_builder *other = mci_elementwise_builders; other->name; other++) {
+    if (other->build == builder->build) return true;
+  }
+  return builder->build == build_op;
+}
+
 const mci_builder mci_op_builders[MCI_OP_COUNT] = {
 #define MCI_OP(id, op_name, arity, ...) \
   {.name = "mc_" #op_name, build_op, MCI_OP_##id, .operand_count = (arity)},
@@ -280,12 +286,17 @@ const mci_builder mci_elementwise_builders[] = {
      .signature = {.options = MCI_TAKES(RTOL) | MCI_TAKES(ATOL) | MCI_TAKES(EQUAL_NAN)}},
     {0}};
 
-static mc_expr lift(mci_scalar value) { return mci_built(weak_result(value), NULL, "a scalar"); }
+/* `bits` are those of the integer, or of the real part. */
+static mc_expr lift(mc_dtype dtype, uint64_t bits, double imag) {
+  mci_node *node = mci_scalar_node(dtype, MCI_WEAK);
+  if (node) node->scalar.natural = bits, node->scalar.imag = imag;
+  return mci_built(node, NULL, "a scalar");
+}
 
-mc_expr mc_bool(bool value) { return lift((mci_scalar){.dtype = MC_BOOL, .integer = value}); }
-mc_expr mc_int(int64_t value) { return lift(mci_integer_scalar(value)); }
-mc_expr mc_uint(uint64_t value) { return lift((mci_scalar){.dtype = MC_U64, .natural = value}); }
-mc_expr mc_float(double value) { return lift(mci_real_scalar(value)); }
+mc_expr mc_bool(bool value) { return lift(MC_BOOL, value, 0); }
+mc_expr mc_int(int64_t value) { return lift(MC_I64, (uint64_t)value, 0); }
+mc_expr mc_uint(uint64_t value) { return lift(value > INT64_MAX ? MC_U64 : MC_I64, value, 0); }
+mc_expr mc_float(double value) { return lift(MC_F64, mci_real_scalar(value).natural, 0); }
 mc_expr mc_complex_float(double real, double imag) {
-  return lift((mci_scalar){.dtype = MC_C128, .real = real, .imag = imag});
+  return lift(MC_C128, mci_real_scalar(real).natural, imag);
 }

@@ -9,6 +9,11 @@ mci_node *mci_binary(mci_op op, mci_node *a, mci_node *b);
 mci_node *mci_where(mci_node *condition, mci_node *a, mci_node *b);
 mci_node *mci_equal(mci_node *a, mci_node *b, bool equal_nan);
 
+/* An operator's node, for operands that have been converted already. */
+mci_node *mci_map(mci_op op, mc_dtype dtype, mci_node *const *operands);
+/* Its value, for real scalars of one dtype. Operands beyond its arity may be NULL. */
+mci_scalar mci_fold(mci_op op, mc_dtype result_dtype, const mci_scalar *const operands[3]);
+
 /* The result is strong. Complex to real is an error. */
 mci_node *mci_cast(mci_node *a, mc_dtype dtype);
 mc_status mci_check_cast(mc_dtype from, mc_dtype to);

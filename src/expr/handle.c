@@ -5,12 +5,12 @@
 #include "expr/arena.h"
 #include "expr/owned.h"
 
-mci_node *mci_resolve(mc_expr e) {
+MCI_INLINE mci_node *resolve(mci_arena *arena, mc_expr e) {
   switch (mci_kind_of(e)) {
-    case MCI_ARENA_HANDLE: return mci_arena_node(e);
+    case MCI_ARENA_HANDLE: return mci_arena_node(arena, e);
     case MCI_OWNED_HANDLE: {
       mci_node *node = mci_owned_node(e);
-      if (!node || mci_adopt(node)) return node;
+      if (!node || mci_adopt(arena, node)) return node;
       mci_release(node);
       return NULL;
     }
@@ -21,12 +21,21 @@ mci_node *mci_resolve(mc_expr e) {
   }
 }
 
-mci_node *mci_use(mci_node *node) {
-  if (!node) return NULL;
+mci_node *mci_resolve(mc_expr e) { return resolve(mci_own_arena(), e); }
+
+bool mci_resolve_all(const mc_expr *handles, size_t count, mci_node **nodes) {
+  mci_arena *arena = mci_own_arena();
+  for (size_t i = 0; i < count; i++) {
+    nodes[i] = resolve(arena, handles[i]);
+    if (!nodes[i]) return false;
+  }
+  return true;
+}
+
+mci_node *mci_use_specially(const mci_node *node) {
   if (mci_is_statement(node)) {
     return mci_fail_null(MC_ERROR_HANDLE, "a statement has no value: run it with mc_run_all");
   }
-  if (!(node->flags & MCI_UNDRAWN)) return node;
   mci_node *draw = mci_new_node(MCI_RANDOM, node->dtype, node->rank, node->shape, NULL, 0, 0);
   if (!draw) return NULL;
   draw->op = node->op;

@@ -27,9 +27,15 @@ static inline mc_expr mci_error_handle(uint64_t ticket) {
 
 /* The handle's node, which the arena keeps alive. An error handle resumes its error. */
 mci_node *mci_resolve(mc_expr e);
+/* The same for several. It stops at the first that fails. */
+bool mci_resolve_all(const mc_expr *handles, size_t count, mci_node **nodes);
 
 /* One use of a node as a value: an error for a statement, and a new draw of random numbers. */
-mci_node *mci_use(mci_node *node);
+mci_node *mci_use_specially(const mci_node *node);
+static inline mci_node *mci_use(mci_node *node) {
+  const bool special = node && (mci_is_statement(node) || node->flags & MCI_UNDRAWN);
+  return __builtin_expect(special, 0) ? mci_use_specially(node) : node;
+}
 
 static inline mci_node *mci_value(mc_expr e) { return mci_use(mci_resolve(e)); }
 

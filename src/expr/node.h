@@ -21,6 +21,7 @@ typedef enum {
   MCI_RANDOM, /* none. `op` is an mci_distribution */
 
   MCI_MAP,     /* those of `op`, which broadcast and are already converted */
+  MCI_FUSED,   /* see fused.h. Its parameters are values, and no part of a key */
   MCI_VIEW,    /* the source; for each of its axes a start, then a step for each of the view's */
   MCI_RESHAPE, /* the source */
   MCI_PAD,     /* the source, which zeros follow on each axis that is longer here */
@@ -46,7 +47,8 @@ enum {
   MCI_FIXED = 4,         /* a whole tensor with MC_FIXED_SHAPE */
   MCI_UNSEEDED = 8,      /* random numbers from the process's stream */
   MCI_UNDRAWN = 16,      /* the same before any use: each use takes a copy without this flag */
-  MCI_RANGED = 32        /* uniform random numbers with MC_RANGE */
+  MCI_RANGED = 32,       /* uniform random numbers with MC_RANGE */
+  MCI_STAND_IN = 64      /* a scalar from mci_expand, which has `first_word` and no value */
 };
 
 typedef struct mci_node {
@@ -73,6 +75,8 @@ typedef struct mci_node {
       int64_t steps;       /* how many take effect one after another */
       int64_t assignments; /* counting a shared one each time */
     } statement;
+    const struct mci_recipe *recipe;
+    int first_word;
     struct mci_node *next_unused;
   };
   int64_t shape[];
@@ -85,11 +89,18 @@ static inline bool mci_is_view(mci_kind kind) { return kind == MCI_VIEW || kind 
 mci_node *mci_new_node(mci_kind kind, mc_dtype dtype, int rank, const int64_t *shape,
                        mci_node *const *operands, size_t operand_count, size_t parameter_count);
 
+/* The same, with the shape that the operands broadcast to. There is at least one. */
+mci_node *mci_broadcast_node(mci_kind kind, mc_dtype dtype, mci_node *const *operands,
+                             size_t operand_count, size_t parameter_count);
+
 static inline mci_node *mci_retain(mci_node *node) {
   atomic_fetch_add_explicit(&node->references, 1, memory_order_relaxed);
   return node;
 }
 void mci_release(mci_node *node);
+
+/* A scalar that is zero until the caller sets it. */
+mci_node *mci_scalar_node(mc_dtype dtype, uint8_t flags);
 
 /* A strong scalar, and a weak one. */
 mci_node *mci_constant(mci_scalar value);

@@ -10,6 +10,7 @@ typedef struct {
   bool made_storage;
   uint32_t next_free;
   uint64_t stamp;
+  mc_expr handle; /* zero while the slot is free */
   mci_node *node;
 } slot;
 
@@ -28,7 +29,8 @@ static slot *slot_at(size_t index) {
 }
 
 static void lock(slot *place) {
-  while (atomic_exchange_explicit(&place->busy, true, memory_order_acquire)) sched_yield();
+  while (__builtin_expect(atomic_exchange_explicit(&place->busy, true, memory_order_acquire), 0))
+    sched_yield();
 }
 
 static void unlock(slot *place) {
@@ -36,14 +38,11 @@ static void unlock(slot *place) {
 }
 
 /* The handle's slot, locked, or NULL. */
-static slot *find(mc_expr owned) {
+MCI_INLINE slot *find(mc_expr owned) {
   slot *place = slot_at(mci_slot_of(owned));
   if (!place) return NULL;
   lock(place);
-  if (place->node &&
-      mci_make_handle(MCI_OWNED_HANDLE, place->stamp, mci_slot_of(owned)).id == owned.id) {
-    return place;
-  }
+  if (place->handle.id == owned.id) return place;
   unlock(place);
   return NULL;
 }
@@ -78,6 +77,7 @@ mc_expr mci_own(mci_node *node, bool made_storage) {
   place->node = mci_retain(node);
   place->made_storage = made_storage;
   const mc_expr owned = mci_make_handle(MCI_OWNED_HANDLE, ++place->stamp, index);
+  place->handle = owned;
   unlock(place);
   return owned;
 }
@@ -96,6 +96,7 @@ bool mci_free_owned(mc_expr owned) {
   mci_node *node = place->node;
   const bool made_storage = place->made_storage;
   place->node = NULL;
+  place->handle = (mc_expr){0};
   unlock(place);
 
   pthread_mutex_lock(&table.lock);

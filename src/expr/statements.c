@@ -34,7 +34,7 @@ static mc_status check_destination(mci_node *destination) {
   return MC_OK;
 }
 
-mci_node *mci_assign(mci_node *destination, mci_node *value) {
+mci_node *mci_value_to_assign(mci_node *destination, mci_node *value) {
   if (!destination || !value || check_destination(destination) != MC_OK) return NULL;
   /* As in NumPy, the value may have more axes if those lead and have size 1. */
   int extra = 0;
@@ -45,7 +45,11 @@ mci_node *mci_assign(mci_node *destination, mci_node *value) {
                          MCI_SHOW(value), MCI_SHOW(destination));
   }
   if (extra) value = mci_remove_axes(value, (1U << extra) - 1);
-  value = mci_cast(value, destination->dtype);
+  return mci_cast(value, destination->dtype);
+}
+
+mci_node *mci_assign(mci_node *destination, mci_node *value) {
+  value = mci_value_to_assign(destination, value);
   if (!value) return NULL;
   mci_node *node = mci_new_node(MCI_ASSIGN, destination->dtype, destination->rank,
                                 destination->shape, (mci_node *[]){destination, value}, 2, 0);

@@ -86,16 +86,16 @@ static mci_node *run_steps(const mci_formula_program *program, const char *text,
   return node;
 }
 
-static bool resolve_all(const mc_expr *handles, size_t count, mci_node **nodes) {
-  for (size_t i = 0; i < count; i++) {
-    nodes[i] = mci_resolve(handles[i]);
-    if (!nodes[i]) return false;
-  }
-  return true;
-}
+typedef struct {
+  const mci_formula_program *program;
+  const char *text;
+} formula;
 
-static mci_node *run_program(const mci_formula_program *program, const char *text,
-                             const mc_expr *operands) {
+/* The operands are given as either nodes or handles. */
+__attribute__((noinline)) static mci_node *run_program(const formula *source,
+                                                       mci_node *const *given,
+                                                       const mc_expr *handles) {
+  const mci_formula_program *program = source->program;
   mci_node *local_nodes[LOCAL_NODES], **nodes = local_nodes, *result = NULL;
   mc_opt local_options[LOCAL_OPTIONS], *options = local_options;
   const size_t node_count = program->operand_count + program->most_nodes;
@@ -104,16 +104,30 @@ static mci_node *run_program(const mci_formula_program *program, const char *tex
     options = calloc(program->most_options, sizeof *options);
   if (!nodes || !options) {
     mci_set_pending(MC_ERROR_MEMORY, "out of memory");
-  } else if (resolve_all(operands, program->operand_count, nodes)) {
-    result = run_steps(program, text, nodes, options);
+  } else if (given || mci_resolve_all(handles, program->operand_count, nodes)) {
+    if (given) memcpy(nodes, given, program->operand_count * sizeof *nodes);
+    result = run_steps(program, source->text, nodes, options);
   }
   if (nodes != local_nodes) free(nodes);
   if (options != local_options) free(options);
   return result;
 }
 
-static mci_node *build_formula(const char *text, const char *names, const mc_expr *operands,
-                               size_t count) {
+static mci_node *build_from_nodes(const void *source, mci_node *const *operands) {
+  return run_program(source, operands, NULL);
+}
+
+static mci_node *build_by_template(const formula *source, mci_templates *templates,
+                                   const mc_expr *handles, size_t count) {
+  mci_node *operands[MCI_MAX_TEMPLATE_OPERANDS];
+  if (!mci_resolve_all(handles, count, operands)) return NULL;
+  mci_node *fused =
+      mci_build_fused(templates, operands, count, &(mci_ordinary_way){build_from_nodes, source});
+  return fused ? fused : build_from_nodes(source, operands);
+}
+
+static mci_node *build_formula(const char *text, const char *names, bool literal,
+                               const mc_expr *operands, size_t count) {
   if (!text) return mci_fail_null(MC_ERROR_FORMULA, "the formula is NULL: give its text");
   if (!names) {
     return mci_fail_null(MC_ERROR_FORMULA, "the names for \"%.200s\" are NULL: give \"\" for none",
@@ -123,26 +137,33 @@ static mci_node *build_formula(const char *text, const char *names, const mc_exp
     return mci_fail_null(MC_ERROR_FORMULA,
                          "the operands for \"%.200s\" are NULL: give an array of %zu", text, count);
   }
-  mci_resource *reference;
-  const mci_formula_program *program = mci_find_formula(text, names, &reference);
+  const mci_found_formula found = mci_find_formula(text, names, literal);
+  const mci_formula_program *program = found.program;
   if (!program) return NULL;
   mci_node *result = NULL;
   if (count == program->operand_count) {
-    result = run_program(program, text, operands);
+    const formula source = {program, text};
+    result = found.templates ? build_by_template(&source, found.templates, operands, count)
+                             : run_program(&source, NULL, operands);
   } else {
     mci_set_pending(MC_ERROR_FORMULA,
                     "the count for \"%.200s\" is %zu, but \"%.200s\" names %zu: give one name for "
                     "each operand",
                     text, count, names, program->operand_count);
   }
-  mci_release_resource(reference);
+  mci_release_resource(found.reference);
   /* A lone operand has met no builder, which would have refused a statement. */
   return result && mci_is_statement(result) ? mci_use(result) : result;
 }
 
 mc_expr mci_formula(const char *site, const char *text, const char *names, const mc_expr *operands,
                     size_t count) {
-  return mci_built(build_formula(text, names, operands, count), site, "MC");
+  return mci_built(build_formula(text, names, false, operands, count), site, "MC");
+}
+
+mc_expr mci_literal_formula(const char *site, const char *text, const char *names,
+                            const mc_expr *operands, size_t count) {
+  return mci_built(build_formula(text, names, true, operands, count), site, "MC");
 }
 
 mc_expr(mc_formula_n)(const char *text, const char *names, const mc_expr *operands, size_t count) {
