@@ -37,8 +37,8 @@ const int *mci_place_at(const mci_places *places, int place);
 int mci_variable_index(mci_places *places, int64_t variable);
 /* first + second * factor */
 int mci_add_multiple(mci_places *places, int first, int second, int64_t factor);
-/* The index with each loop's position replaced by another index. */
-int mci_substitute(mci_places *places, int index, const int *positions);
+/* Index `id` with each loop's position replaced by another index. */
+int mci_substitute(mci_places *places, int id, const int *positions);
 
 /* Axis k at loop k. */
 int mci_identity_place(mci_places *places, const mci_node *node);

@@ -30,8 +30,9 @@ void check_integers(mc_dtype dtype) {
   const std::vector<T> list = integers<T>();
   const Expr a = wrap(list.data(), dtype, {256, 1}), b = wrap(list.data(), dtype, {256});
   Values quotients, remainders;
-  for (const int64_t x : list) {
-    for (const int64_t y : list) {
+  const std::vector<int64_t> wide(list.begin(), list.end());
+  for (const int64_t x : wide) {
+    for (const int64_t y : wide) {
       quotients.push_back(y ? static_cast<T>(x / y) : 0);
       remainders.push_back(y ? static_cast<T>(x % y) : 0);
     }

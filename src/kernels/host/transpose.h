@@ -45,8 +45,8 @@ HELPER row_8 load_row(const char *from, i64 apart) {
 }
 
 /* In each square, takes elements from the first or second halves of two rows in turn. */
-#define ZIP_FIRST(n, side) (n) / (side) * (side) + (n) % (side) / 2 + (n) % 2 * (side)*SQUARES
-#define ZIP_SECOND(n, side) ZIP_FIRST(n, side) + (side) / 2
+#define ZIP_FIRST(n, side) ((n) / (side) * (side) + (n) % (side) / 2 + (n) % 2 * SQUARES * (side))
+#define ZIP_SECOND(n, side) (ZIP_FIRST(n, side) + (side) / 2)
 #define ZIP_AS(size, a, b, half)                                   \
   (row_8) SHUFFLE_AS(row_##size, (row_##size)(a), (row_##size)(b), \
                      ROW_LANES_##size(half, 16 / (size), 0))
