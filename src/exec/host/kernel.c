@@ -135,6 +135,6 @@ mc_status mci_host_launch(const mci_executor *executor, mci_resource *kernel,
                           size_t argument_count) {
   (void)argument_count;
   const kernel_call call = {((const loaded_kernel *)kernel)->function, arguments};
-  mci_parallel_for(executor->threads, launch->units, launch->grain, run_units, &call);
+  mci_balanced_for(executor->threads, launch->units, launch->grain, run_units, &call);
   return MC_OK;
 }

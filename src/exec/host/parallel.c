@@ -141,6 +141,34 @@ void mci_parallel_for(int threads, int64_t units, int64_t grain, mci_range_task 
 }
 
 typedef struct {
+  loop whole;
+  int64_t ranges;
+  _Atomic int64_t *next;
+} balanced_loop;
+
+static void take_ranges(const void *context, int64_t begin, int64_t end) {
+  (void)begin, (void)end;
+  const balanced_loop *shared = context;
+  for (int64_t range; (range = (*shared->next)++) < shared->ranges;)
+    run_range(&shared->whole, range, shared->ranges);
+}
+
+void mci_balanced_for(int threads, int64_t units, int64_t grain, mci_range_task *task,
+                      const void *context) {
+  /* In a short loop each thread had better find the same data in its cache as last time. */
+  enum { LEAST_RANGES = 8, MOST_RANGES = 32, GRAINS_IN_RANGE = 2 };
+  if (threads <= 1 || units < grain ||
+      units / grain < (int64_t)LEAST_RANGES * GRAINS_IN_RANGE * threads) {
+    mci_parallel_for(threads, units, grain, task, context);
+    return;
+  }
+  _Atomic int64_t next = 0;
+  const int64_t ranges = mci_min(units / grain / GRAINS_IN_RANGE, (int64_t)MOST_RANGES * threads);
+  mci_parallel_for(threads, threads, 1, take_ranges,
+                   &(balanced_loop){{task, context, units}, ranges, &next});
+}
+
+typedef struct {
   mci_scratch_task *task;
   const void *context;
   int64_t units, shares;

@@ -13,9 +13,15 @@ typedef void mci_range_task(const void *context, int64_t begin, int64_t end);
 void mci_parallel_for(int threads, int64_t units, int64_t grain, mci_range_task *task,
                       const void *context);
 
+/* The same, but a long loop is cut into more ranges, which threads take as they become free. A core
+ * that is slower, or shared, then holds up the others less. */
+void mci_balanced_for(int threads, int64_t units, int64_t grain, mci_range_task *task,
+                      const void *context);
+
 typedef void mci_scratch_task(const void *context, int64_t begin, int64_t end, char *scratch);
 
-/* The same with a grain of 1, where each range has the next `bytes_each` of the scratch. */
+/* As mci_parallel_for with a grain of 1, where each range has the next `bytes_each` of the scratch.
+ */
 void mci_parallel_for_with_scratch(int threads, int64_t units, mci_scratch_task *task,
                                    const void *context, char *scratch, size_t bytes_each);
 
