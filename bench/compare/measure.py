@@ -23,6 +23,7 @@ from contestant import Contestant, CrashError
 from results import Cell, Row
 
 TURNS = 9
+_TURNS_FOR_ALL = 3
 _FAR_BEHIND = 3
 
 _PACKAGES = ("numpy", "scipy", "numexpr", "numba", "jax", "torch")
@@ -84,22 +85,24 @@ class Entry:
     turns: list[float] = field(default_factory=list)
 
 
+def contenders(peers: list[Entry]) -> list[Entry]:
+    """Peers far behind the fastest of them decide no ratio, and would take most of the time."""
+    fastest = min((min(entry.turns) for entry in peers), default=0)
+    return [entry for entry in peers if min(entry.turns) < _FAR_BEHIND * fastest]
+
+
 def take_turns(entries: list[Entry]) -> None:
     """A shared machine's speed drifts within seconds, so all are timed again and again in turn."""
-    for _ in range(TURNS):
+    for turn in range(1, TURNS + 1):
         for entry in entries:
             try:
                 entry.turns.append(entry.time_turn())
                 entry.cell.ms = statistics.median(entry.turns)
             except CrashError as crash:
                 entry.cell.status, entry.cell.ms, entry.cell.detail = "failed", None, str(crash)
-        # Peers far behind the fastest of them decide no ratio, and take most of the time.
-        fastest = min((entry.cell.ms for entry in entries[1:] if entry.cell.ms), default=0)
-        entries = [
-            entry
-            for number, entry in enumerate(entries)
-            if entry.cell.ms and (number == 0 or entry.cell.ms < _FAR_BEHIND * fastest)
-        ]
+        entries = [entry for entry in entries if entry.cell.ms]
+        if turn == _TURNS_FOR_ALL:
+            entries = entries[:1] + contenders(entries[1:])
 
 
 class Runner:

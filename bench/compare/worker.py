@@ -7,6 +7,7 @@ time I SECONDS   gives the median time of variant I, in ms
 import ctypes
 import importlib
 import json
+import resource
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from peers import Call
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+_MOST_SETTLING_CALLS, _QUIET_CALLS, _FEW_FAULTS = 40, 3, 16
 
 
 def keep_freed_memory() -> None:
@@ -36,6 +38,18 @@ def keep_freed_memory() -> None:
 
 def summarise(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".splitlines()[0]
+
+
+def settle(call: "Call") -> None:
+    """Repeats a call while the heap still grows, since fresh pages would make it look slow."""
+    quiet_calls = 0
+    for _ in range(_MOST_SETTLING_CALLS):
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+        call.function(*call.arguments)
+        faults = resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+        quiet_calls = quiet_calls + 1 if faults < _FEW_FAULTS else 0
+        if quiet_calls == _QUIET_CALLS:
+            return
 
 
 def load(peer: ModuleType, workload: Workload, folder: Path, calls: list["Call"]) -> list[Cell]:
@@ -54,6 +68,7 @@ def load(peer: ModuleType, workload: Workload, folder: Path, calls: list["Call"]
             fault = find_fault(call.result(out), reference)
             cells.append(Cell("wrong" if fault else "ok", variant=call.variant, detail=fault or ""))
             calls.append(call)
+            settle(call)
     except Exception as error:  # One broken workload must not cost the others.
         cells.append(Cell("failed", detail=summarise(error)))
     return cells or [Cell("n/a")]
