@@ -8,8 +8,8 @@ enum {
   WAYS = 4,                /* enough to hide an addition's latency */
   HEAVY_COST = 64,         /* A body this costly is written only once, to compile faster. */
   STREAM_BYTES = 16 << 20, /* Results this large would not stay in cache for the next reader. */
-  STREAM_RUN = 512,        /* bytes in a row, at least */
-  RAGGED_RUN = 4096,       /* the same, if the row starts within a cache line */
+  STREAM_RUN = 512,        /* bytes in a row, so that most of its cache lines are whole */
+
 };
 
 void mci_open_loops(mci_renderer *renderer, int first, int end) {
@@ -88,45 +88,45 @@ void mci_place_vector(mci_renderer *renderer, mci_lane_loop *loop, const char *a
   }
 }
 
-/* Declares `streams`, and `lead`: the elements from `at` to where the first store is aligned for
- * streaming. A line that is only partly streamed is slow, so a short run must start on one. */
-static void write_lead(mci_renderer *renderer, int loop) {
-  const mci_kernel *kernel = renderer->kernel;
-  const mci_store *store = &kernel->stores.items[0];
-  const int bytes = stored_bytes(renderer, store);
-  const char *first = mci_element_text(renderer, store->buffer, store->form, "",
-                                       store->values[1] == MCI_NOTHING ? MCI_WHOLE : MCI_REAL_PART);
-  const int64_t run = kernel->along_inner ? kernel->extent[loop]
-                                          : mci_min(kernel->extent[loop], mci_strip_length(kernel));
-  mci_line(renderer, "const i64 i%d = at;", loop);
-  mci_line(renderer, "const i64 streams = %s;",
-           run * bytes >= RAGGED_RUN
-               ? "1"
-               : MCI_TEXT(renderer, "((u64)&%s - (at - first) * %d) %% 64 == 0", first, bytes));
-  mci_line(renderer, "const i64 lead = streams ? TO_ALIGNMENT(&%s, %d) : 0;", first, bytes);
+/* Opens the loop, which then goes to `stop`: through the head, the whole lines of the first store,
+ * and the tail. */
+static void open_streamed_loop(mci_renderer *renderer, mci_lane_loop *loop) {
+  const mci_store *store = &renderer->kernel->stores.items[0];
+  const mci_part part = store->values[1] == MCI_NOTHING ? MCI_WHOLE : MCI_REAL_PART;
+  mci_open_block(renderer, "%s", "");
+  mci_line(renderer, "const i64 i%d = first;", loop->loop);
+  mci_line(renderer, "const span lines = whole_lines(&%s, first, %s, %d);",
+           mci_element_text(renderer, store->buffer, store->form, "", part), loop->last,
+           stored_bytes(renderer, store));
+  mci_open_block(renderer, "for (i64 at = first; at < %s;)", loop->last);
+  mci_line(renderer, "const i64 streams = at >= lines.begin && at < lines.end;");
+  mci_line(renderer, "const i64 stop = streams ? lines.end : at < lines.begin ? lines.begin : %s;",
+           loop->last);
+  loop->last = "stop";
+  renderer->has_streamed = true;
 }
 
 static void write_one_vector(mci_renderer *renderer, mci_lane_loop *loop) {
   mci_place_vector(renderer, loop, "at");
   loop->ways = 1;
   loop->body(renderer, loop);
-  mci_line(renderer, "at += %s;", renderer->streaming ? "lead ? lead : LANES" : "LANES");
+  mci_line(renderer, "%s", renderer->streaming ? "at = LEAST(at + LANES, stop);" : "at += LANES;");
 }
 
 static void write_rounds(mci_renderer *renderer, const mci_lane_loop *loop) {
-  mci_open_block(renderer, "for (; %sat + %d * LANES <= %s; at += %d * LANES)",
-                 renderer->streaming ? "!lead && " : "", loop->ways, loop->last, loop->ways);
+  mci_open_block(renderer, "for (; at + %d * LANES <= %s; at += %d * LANES)", loop->ways,
+                 loop->last, loop->ways);
   loop->body(renderer, loop);
   mci_close_block(renderer);
-  mci_line(renderer, "if (at == %s) break;", loop->last);
+  mci_line(renderer, "if (at == %s) continue;", loop->last);
 }
 
 static void write_phases(mci_renderer *renderer, mci_lane_loop *loop) {
   const size_t bytes = (size_t)renderer->kernel->instructions.count * sizeof *renderer->known;
   const char **known_outside = renderer->known;
   renderer->known = memcpy(mci_pool_allocate(renderer->pool, bytes), known_outside, bytes);
-  mci_line(renderer, "const i64 slots = %sLEAST((%s - at + LANES - 1) / LANES, %d);",
-           renderer->streaming ? "lead ? 1 : " : "", loop->last, MCI_PHASE_VECTORS);
+  mci_line(renderer, "const i64 slots = LEAST((%s - at + LANES - 1) / LANES, %d);", loop->last,
+           MCI_PHASE_VECTORS);
   mci_write_early_phases(renderer, loop);
   mci_open_block(renderer, "for (i64 slot = 0; slot < slots; slot++)");
   write_one_vector(renderer, loop);
@@ -138,16 +138,19 @@ void mci_write_lane_loop(mci_renderer *renderer, mci_lane_loop loop) {
   renderer->lane_loop = loop.loop;
   renderer->lane_count = "LANES";
   renderer->streaming = loop.stores && !loop.keeps_positions && should_stream(renderer, loop.loop);
-  mci_open_block(renderer, "for (i64 at = first; at < %s;)", loop.last);
-  if (renderer->streaming) write_lead(renderer, loop.loop);
+  const int depth = renderer->depth;
+  if (renderer->streaming) {
+    open_streamed_loop(renderer, &loop);
+  } else {
+    mci_open_block(renderer, "for (i64 at = first; at < %s;)", loop.last);
+  }
   if (loop.phased && mci_has_phases(renderer)) {
     write_phases(renderer, &loop);
   } else {
     if (mci_kernel_cost(renderer->kernel) < HEAVY_COST) write_rounds(renderer, &loop);
     write_one_vector(renderer, &loop);
   }
-  mci_close_block(renderer);
-  renderer->has_streamed |= renderer->streaming;
+  mci_close_blocks(renderer, depth);
   renderer->streaming = false;
   renderer->lane_loop = MCI_NOTHING;
 }

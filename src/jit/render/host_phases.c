@@ -5,7 +5,7 @@
 
 enum {
   COSTLY = 12,       /* An op this costly opens a phase, and no phase is cheaper. */
-  LONGEST_PHASE = 32 /* of cheap ops */
+  LONGEST_PHASE = 20 /* of cheap ops */
 };
 
 /* Of an instruction that the loop's body would compute. */

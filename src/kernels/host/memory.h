@@ -111,8 +111,21 @@ static __attribute__((noinline, unused)) void copy_part(void *to, const void *fr
 #define STREAM STORE
 #define FINISH_STREAMS()
 #endif
-/* The number of elements of `bytes` each from `pointer` to where its type's vectors are aligned. */
-#define TO_ALIGNMENT(pointer, bytes) (i64)(-(u64)(pointer) % (LANES * sizeof *(pointer)) / (bytes))
+
+typedef struct {
+  i64 begin, end;
+} span;
+
+/* Of elements `first` up to `last`, those that fill whole cache lines. A line that gets both kinds
+ * of store is slow, so what is left at either end is nothing, or enough for a vector of its own. */
+HELPER span whole_lines(const void *start, i64 first, i64 last, i64 bytes) {
+  const i64 line = LANES * bytes > 64 ? LANES : 64 / bytes;
+  const i64 head = (i64)(-(u64)start % (u64)(line * bytes)) / bytes,
+            tail = (last - first - head) & (line - 1);
+  const span lines = {first + head + (head && head < LANES ? line : 0),
+                      last - tail - (tail && tail < LANES ? line : 0)};
+  return lines.begin < lines.end ? lines : (span){first, first};
+}
 
 /* For any other addresses: `element` and `statement` are written in terms of `lane`. */
 #define GATHER(type, element, count)                                    \

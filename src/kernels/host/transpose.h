@@ -83,20 +83,22 @@ HELPER void transpose_squares(char *to, i64 to_stride, const char *from, i64 fro
 /* Element (row, column) of the tile comes from element (column, row). Strides are in bytes. */
 HELPER void transpose(void *tile, i64 to_stride, const void *source, i64 from_stride, i64 rows,
                       i64 columns, i64 bytes) {
-  enum { AHEAD = 8, CACHE_LINE = 64 };
-  const i64 side = 16 / bytes, width = side > 1 ? SQUARES * side : 1;
+  const i64 side = 16 / bytes, width = SQUARES * side, groups_ahead = (8 + width - 1) / width;
   for (i64 next_column = 0; next_column < columns; next_column += width) {
     /* A last, partial group steps back. */
     const i64 column = columns < width ? next_column : LEAST(next_column, columns - width);
     char *to = (char *)tile + column * bytes;
     const char *from = (const char *)source + column * from_stride;
-    /* The runs are too short for the processor to see them coming. */
-    for (i64 i = 0; i < width; i++) {
-      for (i64 line = 0; line < rows * bytes; line += CACHE_LINE)
-        __builtin_prefetch(from + (AHEAD + i) * from_stride + line, 0, 2);
-    }
+    const char *ahead = from + groups_ahead * width * from_stride;
     i64 row = 0;
-    for (; side > 1 && columns >= width && row + side <= rows; row += side) {
+    for (i64 line = 0; columns >= width && row + side <= rows; row += side) {
+      /* The runs are too short for the processor to see them coming. Each step fetches as many
+       * lines as it uses up. */
+      UNROLLED for (i64 i = 0; i < (width + 3) / 4; i++) {
+        __builtin_prefetch(ahead + line);
+        line += 64;
+        if (line >= rows * bytes) line = 0, ahead += from_stride;
+      }
       transpose_squares(to + row * to_stride, to_stride, from + row * bytes, from_stride, bytes);
     }
     for (; row < rows; row++) {
