@@ -42,6 +42,9 @@ void mci_open_way(mci_renderer *renderer, const mci_lane_loop *loop, int way);
 void mci_place_vector(mci_renderer *renderer, mci_lane_loop *loop, const char *at);
 /* How many ways suit the kernel's cost. */
 int mci_useful_ways(const mci_kernel *kernel);
+/* The same for a loop that only stores, where ways spare nothing but the loop's own instructions.
+ */
+int mci_store_ways(const mci_kernel *kernel);
 /* Whether a last, short vector can step back to be whole. Stores would then be repeated. */
 bool mci_can_step_back(const mci_renderer *renderer, int loop, bool stores);
 

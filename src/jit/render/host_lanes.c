@@ -29,6 +29,8 @@ int mci_useful_ways(const mci_kernel *kernel) {
   return mci_kernel_cost(kernel) < HEAVY_COST / 2 ? WAYS : 1;
 }
 
+int mci_store_ways(const mci_kernel *kernel) { return mci_useful_ways(kernel) > 1 ? 2 : 1; }
+
 static bool stores_can_repeat(const mci_kernel *kernel) {
   for (int i = 0; i < kernel->stores.count; i++) {
     if (kernel->stores.items[i].guard != MCI_NOTHING) return false;

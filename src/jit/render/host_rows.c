@@ -84,9 +84,11 @@ static void reduce_lanes(mci_renderer *renderer, const mci_lane_loop *loop) {
 }
 
 static void store_lanes(mci_renderer *renderer, const mci_lane_loop *loop) {
-  write_way_values(renderer, loop, 0);
-  mci_write_stores(renderer);
-  mci_close_block(renderer);
+  for (int way = 0; way < loop->ways; way++) {
+    write_way_values(renderer, loop, way);
+    mci_write_stores(renderer);
+    mci_close_block(renderer);
+  }
 }
 
 /* Leaves the result in every lane. */
@@ -179,8 +181,8 @@ void mci_write_row(mci_renderer *renderer) {
   mci_open_loops(renderer, kernel->outer_count, loop);
   mci_write_values(renderer, mci_first_loops(loop));
   mci_line(renderer, "const i64 first = 0;");
-  mci_write_lane_loop(renderer,
-                      (mci_lane_loop){loop, kernel->sweeps, mci_extent(renderer, loop), 1, true,
-                                      store_lanes, .context = &kept, .phased = kept.count == 0});
+  mci_write_lane_loop(renderer, (mci_lane_loop){loop, kernel->sweeps, mci_extent(renderer, loop),
+                                                mci_store_ways(kernel), true, store_lanes,
+                                                .context = &kept, .phased = kept.count == 0});
   mci_close_blocks(renderer, depth);
 }

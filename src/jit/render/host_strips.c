@@ -218,7 +218,7 @@ static void finish_lanes(mci_renderer *renderer, const mci_lane_loop *loop) {
   mci_mark_sweep(kernel, kernel->sweeps, renderer->needed);
   for (int way = 0; way < loop->ways; way++) {
     open_way(renderer, loop, way);
-    if (mci_band_height(kernel) > 1) {
+    if (mci_band_height(kernel) > 1 && way % 2 == 0) {
       const int band = loop->loop - 1;
       mci_write_prefetches(renderer, band, ROWS_AHEAD, "");
     }
@@ -241,7 +241,8 @@ static bool gathers(const mci_kernel *kernel, int loop) {
 static int choose_ways(const mci_renderer *renderer) {
   const mci_kernel *kernel = renderer->kernel;
   const int last = kernel->outer_count - 1;
-  if (!kernel->sweeps || gathers(kernel, last)) return 1;
+  if (gathers(kernel, last)) return 1;
+  if (!kernel->sweeps) return mci_store_ways(kernel);
   /* What is left after the rounds goes one vector at a time. */
   const int round = MOST_WAYS * renderer->lanes;
   const bool fills_rounds = kernel->extent[last] % round * MOST_WAYS <= kernel->extent[last];

@@ -87,7 +87,7 @@ static const char *define(mci_renderer *renderer, const char *name, mci_op op, m
 const char *mci_op_function(mci_renderer *renderer, mci_op op, mc_dtype dtype) {
   const char *name = MCI_TEXT(renderer, "%s_%s", mci_ops[op].name, mci_type_name(dtype));
   if (!mci_is_new_name(renderer, name)) return name;
-  if (renderer->lanes && mci_is_float(dtype) && !mci_ops[op].real.on_vectors) {
+  if (renderer->lanes && mci_is_float(dtype)) {
     const char *path = MCI_TEXT(renderer, "kernels/host/math/%s.h", mci_ops[op].name);
     const mci_embedded_file *file = mci_find_embedded(path, strlen(path));
     if (file && strstr(file->text, MCI_TEXT(renderer, " %s(", name))) {

@@ -1,0 +1,10 @@
+#ifndef MATC_KERNELS_HOST_MATH_MAXIMUM_H
+#define MATC_KERNELS_HOST_MATH_MAXIMUM_H
+
+#include "kernels/host/math/limit.h"
+
+/* The bound gives b unless a is greater, so only a NaN in a is left to look for. */
+HELPER vf32 maximum_f32(vf32 a, vf32 b) { return PICK(a != a, a, AT_LEAST_F32(b, a)); }
+HELPER vf64 maximum_f64(vf64 a, vf64 b) { return PICK(a != a, a, AT_LEAST_F64(b, a)); }
+
+#endif
