@@ -1,3 +1,5 @@
+add_subdirectory(gpu)
+
 # matc's side of the comparison that scripts/bench runs. It counts heap allocations with a malloc of
 # its own that calls glibc's, so it cannot share a process with a sanitizer's.
 include(CheckFunctionExists)
@@ -6,7 +8,7 @@ if(MATC_SANITIZE OR NOT MATC_HAS_GLIBC_MALLOC)
   return()
 endif()
 
-add_executable(workloads arrays.c copy.c heap.c main.c timing.c workloads.c)
+add_executable(workloads arrays.c copy.c heap.c main.c median.c timing.c workloads.c)
 target_compile_definitions(workloads PRIVATE _GNU_SOURCE)
 target_link_libraries(workloads PRIVATE matc::matc OpenMP::OpenMP_C m)
 

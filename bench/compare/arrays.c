@@ -5,15 +5,15 @@
 #include <stdio.h>
 #include <string.h>
 
-/* SplitMix64, scaled to [0, 1). */
-static double next_uniform(uint64_t *state) {
+/* SplitMix64. */
+double next_uniform(uint64_t *state) {
   uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
   bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
   bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
   return (double)(int64_t)((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
 }
 
-static void fill(mc_tensor t, const input *range, uint64_t *state) {
+void fill_array(mc_tensor t, const input *range, uint64_t *state) {
   const mc_dtype dtype = mc_dtype_of(t);
   const int64_t count = mc_count(t) * (dtype == MC_C64 ? 2 : 1);
   void *data = mc_data(t);
@@ -40,14 +40,14 @@ static mc_shape shape_of_input(const input *description, bool tiny) {
   return shape;
 }
 
-static size_t bytes_of(mc_tensor t) { return (size_t)mc_count(t) * mc_dtype_size(mc_dtype_of(t)); }
+size_t bytes_of(mc_tensor t) { return (size_t)mc_count(t) * mc_dtype_size(mc_dtype_of(t)); }
 
 arrays make_arrays(const workload *work, bool tiny) {
   arrays data = {0};
   uint64_t state = 0;
   for (int i = 0; i < MAX_INPUTS && work->inputs[i].sizes[0]; i++) {
     data.inputs[i] = mc_temp(mc_new(work->dtype, shape_of_input(&work->inputs[i], tiny)));
-    fill(data.inputs[i], &work->inputs[i], &state);
+    fill_array(data.inputs[i], &work->inputs[i], &state);
     data.input_count++;
   }
   const mc_expr e = work->build(data.inputs);
@@ -72,7 +72,7 @@ static const char *numpy_type(mc_dtype dtype) {
   }
 }
 
-static bool save(mc_tensor t, const char *path) {
+static bool write_npy(mc_tensor t, const char *path) {
   /* The text of a version 1.0 header follows 10 bytes, and is padded to a multiple of 64. */
   enum { HEADER_BYTES = 192, TEXT_BYTES = HEADER_BYTES - 10 };
   FILE *file = fopen(path, "wb");
@@ -94,12 +94,21 @@ static bool save(mc_tensor t, const char *path) {
   return false;
 }
 
-bool save_arrays(const arrays *data, const char *folder, const char *name) {
+bool save_array(mc_tensor t, const char *folder, const char *name, const char *part) {
   char path[PATH_MAX];
-  for (int i = 0; i < data->input_count; i++) {
-    snprintf(path, sizeof path, "%s/%s.%d.npy", folder, name, i);
-    if (!save(data->inputs[i], path)) return false;
+  snprintf(path, sizeof path, "%s/%s.%s.npy", folder, name, part);
+  return write_npy(t, path);
+}
+
+bool save_inputs(const mc_tensor *inputs, int count, const char *folder, const char *name) {
+  for (int i = 0; i < count; i++) {
+    const char digit[] = {(char)('0' + i), '\0'};
+    if (!save_array(inputs[i], folder, name, digit)) return false;
   }
-  snprintf(path, sizeof path, "%s/%s.result.npy", folder, name);
-  return save(data->result, path);
+  return true;
+}
+
+bool save_arrays(const arrays *data, const char *folder, const char *name) {
+  return save_inputs(data->inputs, data->input_count, folder, name) &&
+         save_array(data->result, folder, name, "result");
 }

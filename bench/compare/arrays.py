@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 import numpy as np
-import scipy.special
 
 from catalogue import Workload
 from formulas import Array, Formulas
@@ -50,6 +49,8 @@ class Files:
 
     def write_reference(self) -> None:
         """Computes it in 64 bits, and rounds it once to the type that results must have."""
+        import scipy.special  # The comparison on a GPU does without it.
+
         compute = getattr(Formulas(np, scipy.special.erf, np.transpose), self.formula)
         inputs = self.mapped_inputs()
         dtype = compute(*(x[(slice(4),) * x.ndim] for x in inputs)).dtype

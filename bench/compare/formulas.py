@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 Array: TypeAlias = Any  # whichever library's
 
 EPSILON = 1e-5
+RESAMPLING_RATIO = 1000
 
 
 class Formulas:
@@ -114,3 +115,8 @@ class Formulas:
 
     def matrix_product(self, a: Array, b: Array) -> Array:
         return a @ b
+
+    def resample(self, x: Array) -> Array:
+        length = x.shape[0] // RESAMPLING_RATIO
+        low_band = self.library.fft.rfft(x)[: length // 2 + 1]
+        return self.library.fft.irfft(low_band, length) * (1 / RESAMPLING_RATIO)

@@ -153,10 +153,7 @@ static bool measure_cold(const workload *work, const options *chosen) {
 }
 
 static bool measure_named(const char *name, const options *chosen) {
-  const workload *work = NULL;
-  for (int i = 0; i < workload_count; i++) {
-    if (strcmp(workloads[i].name, name) == 0) work = &workloads[i];
-  }
+  const workload *work = find_workload(HOST, name);
   if (!work && strcmp(name, "copy") != 0) {
     fprintf(stderr, "workloads: no workload is named %s; see --list\n", name);
     return false;
@@ -203,14 +200,18 @@ int main(int argc, char **argv) {
     return chosen.help ? 0 : 2;
   }
   if (chosen.list) {
-    for (int i = 0; i < workload_count; i++) puts(workloads[i].name);
+    for (int i = 0; i < workload_count; i++) {
+      if (workloads[i].device == HOST) puts(workloads[i].name);
+    }
     return 0;
   }
   keep_freed_memory();
   bool ok = true;
   for (int i = optind; i < argc; i++) ok &= measure_named(argv[i], &chosen);
   if (optind == argc) {
-    for (int i = 0; i < workload_count; i++) ok &= measure_named(workloads[i].name, &chosen);
+    for (int i = 0; i < workload_count; i++) {
+      if (workloads[i].device == HOST) ok &= measure_named(workloads[i].name, &chosen);
+    }
     if (!chosen.cold && !chosen.explain) ok &= measure_named("copy", &chosen);
   }
   return ok ? 0 : 1;

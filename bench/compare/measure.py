@@ -4,14 +4,11 @@ import json
 import os
 import platform
 import shlex
-import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import partial
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +17,9 @@ import numpy as np
 from arrays import Files, find_fault
 from catalogue import Peer, Workload
 from contestant import Contestant, CrashError
+from packages import package_versions
 from results import Cell, Row
-
-TURNS = 9
-_TURNS_FOR_ALL = 3
-_FAR_BEHIND = 3
+from turns import TURNS, Entry, take_turns
 
 _PACKAGES = ("numpy", "scipy", "numexpr", "numba", "jax", "torch")
 _THREAD_VARIABLES = (
@@ -62,47 +57,13 @@ def cpu_name() -> str:
 
 
 def versions() -> dict[str, str]:
-    found = {"Python": platform.python_version()}
-    for package in _PACKAGES:
-        try:
-            found[package] = metadata.version(package)
-        except metadata.PackageNotFoundError:
-            found[package] = "missing"
+    found = package_versions(_PACKAGES)
     compiler = [*shlex.split(os.environ.get("MATC_CC") or "cc"), "--version"]
     try:
         banner = subprocess.check_output(compiler, text=True)
     except (OSError, subprocess.CalledProcessError):
         banner = "missing"
     return found | {"kernel compiler": banner.partition("\n")[0]}
-
-
-@dataclass
-class Entry:
-    """A cell that is being timed."""
-
-    cell: Cell
-    time_turn: Callable[[], float]
-    turns: list[float] = field(default_factory=list)
-
-
-def contenders(peers: list[Entry]) -> list[Entry]:
-    """Peers far behind the fastest of them decide no ratio, and would take most of the time."""
-    fastest = min((min(entry.turns) for entry in peers), default=0)
-    return [entry for entry in peers if min(entry.turns) < _FAR_BEHIND * fastest]
-
-
-def take_turns(entries: list[Entry]) -> None:
-    """A shared machine's speed drifts within seconds, so all are timed again and again in turn."""
-    for turn in range(1, TURNS + 1):
-        for entry in entries:
-            try:
-                entry.turns.append(entry.time_turn())
-                entry.cell.ms = statistics.median(entry.turns)
-            except CrashError as crash:
-                entry.cell.status, entry.cell.ms, entry.cell.detail = "failed", None, str(crash)
-        entries = [entry for entry in entries if entry.cell.ms]
-        if turn == _TURNS_FOR_ALL:
-            entries = entries[:1] + contenders(entries[1:])
 
 
 class Runner:

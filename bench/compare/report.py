@@ -17,7 +17,7 @@ def format_ratio(ratio: float) -> str:
     return f"{math.floor(ratio * 100) / 100:.2f}"
 
 
-def _table(header: list[str], lines: list[list[str]], text_columns: int = 1) -> str:
+def table(header: list[str], lines: list[list[str]], text_columns: int = 1) -> str:
     widths = [max(3, *map(len, column)) for column in zip(header, *lines, strict=True)]
     rule = [
         "-" * width if i < text_columns else "-" * (width - 1) + ":"
@@ -34,7 +34,7 @@ def _table(header: list[str], lines: list[list[str]], text_columns: int = 1) -> 
     return "\n".join(map(render, [header, rule, *lines]))
 
 
-def _time(cell: Cell, scale: float) -> str:
+def format_time(cell: Cell, scale: float) -> str:
     return cell.status if cell.ms is None else three_figures(cell.ms * scale)
 
 
@@ -42,11 +42,11 @@ def _line(row: Row, scale: float) -> list[str]:
     rival, ratio = row.rival(), row.ratio()
     line = [row.name]
     for peer in PEERS:
-        text = _time(row.best(peer.title), scale) if peer.title in row.peers else "not run"
+        text = format_time(row.best(peer.title), scale) if peer.title in row.peers else "not run"
         line.append(f"**{text}**" if rival and rival[0] == peer.title else text)
     return [
         *line,
-        _time(row.matc, scale),
+        format_time(row.matc, scale),
         format_ratio(ratio) if ratio else "none",
         f"{row.workload.target:.2f}",
         "yes" if row.met() else "**no**",
@@ -59,7 +59,7 @@ def _group(results: Results, group: Group) -> list[str]:
         return []
     unit, scale = ("microseconds", 1e3) if group is Group.SMALL else ("ms", 1.0)
     header = ["workload", *(peer.title for peer in PEERS), "matc", "ratio", "target", "met"]
-    parts = [f"### {group.value}, in {unit}", _table(header, [_line(row, scale) for row in rows])]
+    parts = [f"### {group.value}, in {unit}", table(header, [_line(row, scale) for row in rows])]
     if group is Group.MAIN:
         parts.append(_geometric_mean(results))
     elif group is Group.SMALL and rows[0].allocations is not None:
@@ -92,19 +92,19 @@ def _definitions(results: Results) -> list[str]:
     return [
         "### Inputs and cold compile times",
         "The first run is in a new process with an empty kernel cache, so it includes compiling.",
-        _table(header, lines, text_columns=3),
+        table(header, lines, text_columns=3),
     ]
 
 
-def _faults(results: Results) -> list[str]:
+def faults(cells_by_workload: dict[str, dict[str, list[Cell]]]) -> list[str]:
     """Also covers a bad variant of a peer whose other variant is in the table."""
     workloads: dict[str, list[str]] = {}
-    for row in results.rows:
-        for who, cells in {"matc": [row.matc], **row.peers}.items():
+    for name, contestants in cells_by_workload.items():
+        for who, cells in contestants.items():
             for cell in cells:
                 if cell.detail:
                     fault = f"{who} {cell.variant}".strip() + f", {cell.status} ({cell.detail})"
-                    workloads.setdefault(fault, []).append(row.name)
+                    workloads.setdefault(fault, []).append(name)
     lines = [f"- {fault}: {', '.join(names)}" for fault, names in workloads.items()]
     return ["### Wrong, failed or missing", "\n".join(lines)] if lines else []
 
@@ -124,4 +124,5 @@ def markdown(results: Results) -> str:
         parts.append(f"**{TINY_WARNING}**")
     for group in Group:
         parts += _group(results, group)
-    return "\n\n".join(parts + _definitions(results) + _faults(results)) + "\n"
+    cells = {row.name: {"matc": [row.matc], **row.peers} for row in results.rows}
+    return "\n\n".join(parts + _definitions(results) + faults(cells)) + "\n"

@@ -1,20 +1,15 @@
 #include "timing.h"
 
 #include <omp.h>
-#include <stdlib.h>
 
 #include "heap.h"
+#include "median.h"
 
 enum { MIN_SAMPLES = 3, MAX_SAMPLES = 100000 };
 
 /* Short calls are timed in batches that last this long, so that reading the clock costs nothing. */
 static const double batch_seconds = 2e-4;
 static const double warm_up_share = 0.2;
-
-static int compare_doubles(const void *left, const void *right) {
-  const double a = *(const double *)left, b = *(const double *)right;
-  return (a > b) - (a < b);
-}
 
 timing time_call(void (*call)(const void *context), const void *context, double seconds) {
   static double samples[MAX_SAMPLES];
@@ -37,7 +32,6 @@ timing time_call(void (*call)(const void *context), const void *context, double 
   }
   const int64_t allocations = heap_allocations() - allocations_before;
 
-  qsort(samples, (size_t)count, sizeof samples[0], compare_doubles);
-  const double median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+  const double median = median_of(samples, count);
   return (timing){.median_ms = median * 1e3, .calls = count * batch, .allocations = allocations};
 }

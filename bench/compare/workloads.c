@@ -1,5 +1,7 @@
-/* Each workload as a user would write it. catalogue.py has their targets and references. */
+/* Each workload as a user would write it. catalogue.py has their targets. */
 #include "workloads.h"
+
+#include <string.h>
 
 static mc_expr quickstart(const mc_tensor *inputs) {
   const mc_tensor a = inputs[0], b = inputs[1];
@@ -126,51 +128,94 @@ static mc_expr fft_columns(const mc_tensor *inputs) { return mc_fft(inputs[0], M
 
 static mc_expr matrix_product(const mc_tensor *inputs) { return mc_matmul(inputs[0], inputs[1]); }
 
+static mc_expr identity(const mc_tensor *inputs) { return inputs[0]; }
+
+static mc_expr resample(const mc_tensor *inputs) {
+  const int64_t length = mc_count(inputs[0]) / RESAMPLING_RATIO;
+  const mc_expr low_band = mc_slice_axis(mc_rfft(inputs[0]), 0, 0, length / 2 + 1);
+  return mc_mul(mc_irfft(low_band, MC_N(length)), 1.0 / RESAMPLING_RATIO);
+}
+
 /* An input between -1 and 1. */
 #define UNIT(...) \
   { {__VA_ARGS__}, -1, 1 }
 
 const workload workloads[] = {
-    {"quickstart_16k", quickstart, MC_F32, {UNIT(1 << 14), UNIT(1 << 14)}},
-    {"quickstart_16m", quickstart, MC_F32, {UNIT(1 << 24), UNIT(1 << 24)}},
+    {"quickstart_16k", quickstart, HOST, MC_F32, {UNIT(1 << 14), UNIT(1 << 14)}},
+    {"quickstart_16m", quickstart, HOST, MC_F32, {UNIT(1 << 24), UNIT(1 << 24)}},
     {"blackscholes",
      blackscholes,
+     HOST,
      MC_F32,
      {{{1 << 23}, 50, 150},
       {{1 << 23}, 50, 150},
       {{1 << 23}, 0.1, 0.5},
       {{1 << 23}, 0.01, 0.05},
       {{1 << 23}, 0.25, 2}}},
-    {"softmax", softmax, MC_F32, {{{4096, 4096}, -4, 4}}},
-    {"layernorm", layernorm, MC_F32, {UNIT(4096, 4096)}},
-    {"sum_100x4", sum_all, MC_F32, {{{100, 100, 100, 100}, 0, 1}}},
-    {"colsum_sqdiff", colsum_sqdiff, MC_F32, {UNIT(4096, 4096), UNIT(4096, 4096)}},
-    {"nearest", nearest, MC_F32, {UNIT(8192, 32), UNIT(256, 32)}},
-    {"transpose_add", transpose_add, MC_F32, {UNIT(4096, 4096), UNIT(4096, 4096)}},
-    {"stencil", stencil, MC_F32, {UNIT(4096, 4096)}},
-    {"fft_filter", fft_filter, MC_C64, {UNIT(2048, 4096), UNIT(4096)}},
-    {"matmul", matmul, MC_F32, {UNIT(2048, 2048), UNIT(2048, 2048)}},
+    {"softmax", softmax, HOST, MC_F32, {{{4096, 4096}, -4, 4}}},
+    {"layernorm", layernorm, HOST, MC_F32, {UNIT(4096, 4096)}},
+    {"sum_100x4", sum_all, HOST, MC_F32, {{{100, 100, 100, 100}, 0, 1}}},
+    {"colsum_sqdiff", colsum_sqdiff, HOST, MC_F32, {UNIT(4096, 4096), UNIT(4096, 4096)}},
+    {"nearest", nearest, HOST, MC_F32, {UNIT(8192, 32), UNIT(256, 32)}},
+    {"transpose_add", transpose_add, HOST, MC_F32, {UNIT(4096, 4096), UNIT(4096, 4096)}},
+    {"stencil", stencil, HOST, MC_F32, {UNIT(4096, 4096)}},
+    {"fft_filter", fft_filter, HOST, MC_C64, {UNIT(2048, 4096), UNIT(4096)}},
+    {"matmul", matmul, HOST, MC_F32, {UNIT(2048, 2048), UNIT(2048, 2048)}},
 
-    {"quickstart_16", quickstart, MC_F32, {UNIT(16), UNIT(16)}},
+    {"quickstart_16", quickstart, HOST, MC_F32, {UNIT(16), UNIT(16)}},
 
-    {"odd_affine", affine, MC_F32, {UNIT(1999, 3001), UNIT(3001), UNIT(1999, 1)}},
-    {"odd_row_dot", row_dot, MC_F32, {UNIT(50021, 101), UNIT(50021, 101)}},
-    {"exp_log_f64", exp_log, MC_F64, {{{1 << 22}, -4, 4}, {{1 << 22}, 0.1, 10}}},
-    {"softmax_f64", softmax, MC_F64, {{{2048, 2048}, -4, 4}}},
-    {"multiply_c64", multiply, MC_C64, {UNIT(1 << 22), UNIT(1 << 22)}},
-    {"abs_c64", magnitude, MC_C64, {UNIT(1 << 22)}},
-    {"mix_i32", mix, MC_I32, {{{1 << 23}, -1e6, 1e6}, {{1 << 23}, -1e6, 1e6}}},
-    {"average_u8", average, MC_U8, {{{1 << 24}, 0, 256}, {{1 << 24}, 0, 256}}},
-    {"normalize_nx3", normalize, MC_F32, {UNIT(1 << 21, 3)}},
-    {"add_nx3", add, MC_F32, {UNIT(1 << 21, 3), UNIT(3)}},
-    {"sum_nx4", sum_rows, MC_F32, {UNIT(1 << 21, 4)}},
-    {"every_other", every_other, MC_F32, {UNIT(1 << 23)}},
-    {"permute_3d", permute, MC_F32, {UNIT(150, 200, 250)}},
-    {"argmin_rows", argmin_rows, MC_F32, {UNIT(8192, 1000)}},
-    {"sin_cos_tanh", sin_cos_tanh, MC_F32, {{{1 << 22}, -4, 4}, {{1 << 22}, -4, 4}}},
-    {"fft_long", fft_rows, MC_C64, {UNIT(1 << 21)}},
-    {"fft_columns", fft_columns, MC_C64, {UNIT(2000, 2000)}},
-    {"matmul_4x4", matrix_product, MC_F32, {UNIT(100000, 4, 4), UNIT(100000, 4, 4)}},
+    {"odd_affine", affine, HOST, MC_F32, {UNIT(1999, 3001), UNIT(3001), UNIT(1999, 1)}},
+    {"odd_row_dot", row_dot, HOST, MC_F32, {UNIT(50021, 101), UNIT(50021, 101)}},
+    {"exp_log_f64", exp_log, HOST, MC_F64, {{{1 << 22}, -4, 4}, {{1 << 22}, 0.1, 10}}},
+    {"softmax_f64", softmax, HOST, MC_F64, {{{2048, 2048}, -4, 4}}},
+    {"multiply_c64", multiply, HOST, MC_C64, {UNIT(1 << 22), UNIT(1 << 22)}},
+    {"abs_c64", magnitude, HOST, MC_C64, {UNIT(1 << 22)}},
+    {"mix_i32", mix, HOST, MC_I32, {{{1 << 23}, -1e6, 1e6}, {{1 << 23}, -1e6, 1e6}}},
+    {"average_u8", average, HOST, MC_U8, {{{1 << 24}, 0, 256}, {{1 << 24}, 0, 256}}},
+    {"normalize_nx3", normalize, HOST, MC_F32, {UNIT(1 << 21, 3)}},
+    {"add_nx3", add, HOST, MC_F32, {UNIT(1 << 21, 3), UNIT(3)}},
+    {"sum_nx4", sum_rows, HOST, MC_F32, {UNIT(1 << 21, 4)}},
+    {"every_other", every_other, HOST, MC_F32, {UNIT(1 << 23)}},
+    {"permute_3d", permute, HOST, MC_F32, {UNIT(150, 200, 250)}},
+    {"argmin_rows", argmin_rows, HOST, MC_F32, {UNIT(8192, 1000)}},
+    {"sin_cos_tanh", sin_cos_tanh, HOST, MC_F32, {{{1 << 22}, -4, 4}, {{1 << 22}, -4, 4}}},
+    {"fft_long", fft_rows, HOST, MC_C64, {UNIT(1 << 21)}},
+    {"fft_columns", fft_columns, HOST, MC_C64, {UNIT(2000, 2000)}},
+    {"matmul_4x4", matrix_product, HOST, MC_F32, {UNIT(100000, 4, 4), UNIT(100000, 4, 4)}},
+
+    /* A GPU's L2 cache holds tens of megabytes, and a launch takes a few microseconds to reach full
+     * speed. The large ones move about a gigabyte or more, so that neither counts. */
+    {"copy", identity, CUDA, MC_F32, {UNIT(1 << 28)}},
+    {"quickstart_16", quickstart, CUDA, MC_F32, {UNIT(16), UNIT(16)}},
+    {"quickstart", quickstart, CUDA, MC_F32, {UNIT(1 << 27), UNIT(1 << 27)}},
+    {"blackscholes",
+     blackscholes,
+     CUDA,
+     MC_F32,
+     {{{100000000}, 50, 150},
+      {{100000000}, 50, 150},
+      {{100000000}, 0.1, 0.5},
+      {{100000000}, 0.01, 0.05},
+      {{100000000}, 0.25, 2}}},
+    {"softmax", softmax, CUDA, MC_F32, {{{32768, 4096}, -4, 4}}},
+    {"layernorm", layernorm, CUDA, MC_F32, {UNIT(32768, 4096)}},
+    {"sum", sum_all, CUDA, MC_F32, {{{128, 128, 128, 128}, 0, 1}}},
+    {"colsum_sqdiff", colsum_sqdiff, CUDA, MC_F32, {UNIT(32768, 4096), UNIT(32768, 4096)}},
+    {"nearest", nearest, CUDA, MC_F32, {UNIT(1 << 20, 32), UNIT(256, 32)}},
+    {"transpose_add", transpose_add, CUDA, MC_F32, {UNIT(12000, 12000), UNIT(12000, 12000)}},
+    {"stencil", stencil, CUDA, MC_F32, {UNIT(12000, 12000)}},
+    {"fft", fft_rows, CUDA, MC_C64, {UNIT(16384, 4096)}},
+    {"fft_filter", fft_filter, CUDA, MC_C64, {UNIT(16384, 4096), UNIT(4096)}},
+    {"resample", resample, CUDA, MC_F32, {UNIT(100000000)}},
+    {"matmul_plain", matrix_product, CUDA, MC_F32, {UNIT(8192, 8192), UNIT(8192, 8192)}},
+    {"matmul", matmul, CUDA, MC_F32, {UNIT(8192, 8192), UNIT(8192, 8192)}},
 };
 
 const int workload_count = sizeof workloads / sizeof workloads[0];
+
+const workload *find_workload(workload_device device, const char *name) {
+  for (int i = 0; i < workload_count; i++) {
+    if (workloads[i].device == device && strcmp(workloads[i].name, name) == 0) return &workloads[i];
+  }
+  return NULL;
+}

@@ -5,6 +5,9 @@
 #include <matc.h>
 
 enum { MAX_INPUTS = 5, MAX_INPUT_RANK = 4 };
+enum { RESAMPLING_RATIO = 1000 }; /* of the samples that go in to those that come out */
+
+typedef enum { HOST, CUDA } workload_device;
 
 typedef struct {
   int64_t sizes[MAX_INPUT_RANK]; /* up to the first zero; an input without any ends the list */
@@ -12,13 +15,17 @@ typedef struct {
 } input;
 
 typedef struct {
-  const char *name;
+  const char *name; /* unique among its device's */
   mc_expr (*build)(const mc_tensor *inputs);
-  mc_dtype dtype; /* of every input */
+  workload_device device; /* that its sizes are chosen for */
+  mc_dtype dtype;         /* of every input */
   input inputs[MAX_INPUTS];
 } workload;
 
 extern const workload workloads[];
 extern const int workload_count;
+
+/* NULL if there is none. */
+const workload *find_workload(workload_device device, const char *name);
 
 #endif

@@ -1,7 +1,7 @@
 """torch.compile, with its default back end and the sizes baked in."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import torch
 
@@ -14,7 +14,7 @@ _INFERENCE.__enter__()  # for the life of the process
 warnings.filterwarnings("ignore", "Torchinductor does not support code generation for complex")
 
 
-def calls(formula: str, inputs: list[Array], out: Array) -> Iterator[Call]:
+def compile_formula(formula: str) -> Callable[..., Array]:
     compute = getattr(Formulas(torch, torch.erf, torch.permute), formula)
 
     def row_major(*tensors: Array) -> Array:
@@ -22,5 +22,9 @@ def calls(formula: str, inputs: list[Array], out: Array) -> Iterator[Call]:
         return compute(*tensors).contiguous()
 
     torch.compiler.reset()
-    compiled = torch.compile(row_major, fullgraph=True, dynamic=False)
-    yield Call(compiled, tuple(torch.from_numpy(x) for x in inputs))
+    compiled: Callable[..., Array] = torch.compile(row_major, fullgraph=True, dynamic=False)
+    return compiled
+
+
+def calls(formula: str, inputs: list[Array], out: Array) -> Iterator[Call]:
+    yield Call(compile_formula(formula), tuple(torch.from_numpy(x) for x in inputs))

@@ -155,3 +155,13 @@ CUresult cuEventSynchronize(CUevent hEvent) {
     synchronize(*event.context, event.clock);
   });
 }
+
+// Simulated work has no duration, so any two events that have happened are a millisecond apart.
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd) {
+  return driver_call(__func__, [&] {
+    if (is_pending(events.at(hStart).clock) || is_pending(events.at(hEnd).clock)) {
+      decline(CUDA_ERROR_NOT_READY);
+    }
+    required(pMilliseconds) = 1;
+  });
+}
