@@ -1,166 +1,116 @@
 #!/usr/bin/env python3
-"""Builds matc and its tests, runs them on this machine's GPU and host, and writes a report.
+"""Builds matc, runs its tests, compute-sanitizer and the benchmark on this machine's GPU, and
+prints a summary of all parts that have run in this folder.
 
-The report and the log go into $OUT, or else into the bundle's folder. The run fails if any test
-fails, or if none passes on the GPU.
+The reports and the log go into $OUT, or else into the bundle's folder. Arguments after -- go to the
+part's program: ctest, compute-sanitizer or the benchmark. The run fails if one of its parts does.
 """
 
 import argparse
-import ctypes
+import math
 import os
-import platform
 import re
-import shlex
-import shutil
-import subprocess
+import signal
 import sys
+import time
 from pathlib import Path
-from typing import TextIO
 
-from test_results import Result, read_results, totals
+from bundle_commands import Commands
+from bundle_machine import CORES, ROOT, describe_machine
+from bundle_parts import (
+    OUT_OF_TIME,
+    PARTS,
+    Context,
+    Outcome,
+    Part,
+    build,
+    configure,
+    last_lines,
+    run_matc_info,
+)
+from bundle_summary import Summary
 
-ROOT = Path(__file__).resolve().parent.parent
-TREE = ROOT / "build"
-CORES = len(os.sched_getaffinity(0))
-
-# CTest's options for each part. Every part has tests on the GPU.
-PARTS = {
-    "all": [],
-    "behaviour": ["-R", "behaviour"],
-    "oracle": ["-R", "oracle"],
-    "programs": ["-E", "behaviour|oracle"],
-}
-
-
-def first_line_of(*command: str) -> str:
-    try:
-        output = subprocess.check_output(command, stderr=subprocess.DEVNULL, text=True)
-    except (OSError, subprocess.CalledProcessError):
-        return "not found"
-    return output.partition("\n")[0]
+# Of a limit, for starting and for writing the reports.
+_RESERVED_SECONDS = 5
 
 
-def describe_card() -> str:
-    """Asks the driver that the tests load, which nvidia-smi would not do."""
-    try:
-        driver = ctypes.CDLL("libcuda.so.1")
-    except OSError as error:
-        return f"none: {error}"
-    device, version, name = ctypes.c_int(), ctypes.c_int(), ctypes.create_string_buffer(256)
-    status = (
-        driver.cuInit(0)
-        or driver.cuDriverGetVersion(ctypes.byref(version))
-        or driver.cuDeviceGet(ctypes.byref(device), 0)
-        or driver.cuDeviceGetName(name, len(name), device)
-    )
-    if status:
-        return f"none: the driver gave error {status}"
-    return f"{name.value.decode()}, for CUDA {version.value // 1000}.{version.value % 1000 // 10}"
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}, or all (the default)")
+    add("--minutes", type=float, default=8, help="for each part, with its build; default: 8")
+    add("--total-minutes", type=float, default=math.inf, help="for the run; default: no limit")
+
+    words = sys.argv[1:]
+    split = words.index("--") if "--" in words else len(words)
+    arguments = parser.parse_intermixed_args(words[:split])
+    arguments.passed_on = words[split + 1 :]
+    if unknown := [name for name in arguments.parts if name not in (*PARTS, "all")]:
+        parser.error(f"no part is named {unknown[0]}; choose from {', '.join(PARTS)}")
+    if not arguments.parts or "all" in arguments.parts:
+        arguments.parts = list(PARTS)
+    if arguments.passed_on and len(arguments.parts) > 1:
+        parser.error("arguments after -- need a single part")
+    # CTest takes its limit as a time of day.
+    if not (0 < arguments.minutes < 24 * 60 and arguments.total_minutes > 0):
+        parser.error("a limit must be positive, and a part's must be less than a day")
+    if not (ROOT / "REVISION").exists():
+        parser.error("this runs from a bundle, which scripts/gpu-bundle makes")
+    return arguments
 
 
-def describe_machine(log_text: str) -> dict[str, str]:
-    toolkit = re.search(r"matc: (building .*CUDA.*)", log_text)
-    return {
-        "revision": (ROOT / "REVISION").read_text().strip(),
-        "card": describe_card(),
-        "driver": first_line_of(
-            "nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"
-        ),
-        "toolkit": toolkit[1] if toolkit else "unknown",
-        "system": f"{platform.platform()}, {CORES} cores",
-        "compiler": first_line_of("cc", "--version"),
-        "cmake": first_line_of("cmake", "--version"),
-        "python": platform.python_version(),
-        "numpy": first_line_of(sys.executable, "-c", "import numpy; print(numpy.__version__)"),
-    }
+def build_and_run(part: Part, context: Context, summary: Summary) -> Outcome:
+    step = configure(context.commands)
+    if step.passed and "toolkit" not in summary.machine:
+        toolkit = re.search(r"matc: (building .*CUDA.*)", step.output)
+        summary.machine["toolkit"] = toolkit[1] if toolkit else "unknown"
+        summary.matc_info = run_matc_info(context.commands)
+    if step.passed:
+        step = build(context.commands, part.target)
+    if not step.passed:
+        return Outcome(["it was not built"], text=last_lines(step.output))
+    return part.run(context)
 
 
-def run_logged(log: TextIO, *command: str) -> bool:
-    """The log is written as the command runs, so that a run that is cut short leaves one."""
-    print(f"$ {shlex.join(command)}", file=log, flush=True)
-    try:
-        finished = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-    except OSError as error:
-        print(error, file=log, flush=True)
-        return False
-    return finished.returncode == 0
-
-
-def build(log: TextIO) -> bool:
-    options = [
-        "-DMATC_WITH_FFTW=OFF",
-        "-DMATC_WITH_OPENBLAS=OFF",
-        "-DMATC_BUILD_SIMULATOR=OFF",
-        f"-DMATC_GOOGLETEST_SOURCE={ROOT / 'googletest'}",
-        f"-DMATC_PYTHON={sys.executable}",
-        f"-DMATC_TEST_SHARDS={CORES}",
-    ]
-    if not shutil.which("make"):
-        options.append("-GNinja")
-    configured = run_logged(log, "cmake", "-S", str(ROOT), "-B", str(TREE), *options)
-    return configured and run_logged(log, "cmake", "--build", str(TREE), "--parallel", str(CORES))
-
-
-def run_tests(log: TextIO, selection: list[str]) -> tuple[list[Result], list[str]]:
-    """Gives the results, and the reasons why they are not a pass."""
-    junit_file = TREE / "results.xml"
-    junit_file.unlink(missing_ok=True)
-    # Idle threads that spin would take the cores from the other tests.
-    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-    passed = run_logged(
-        log,
-        *("ctest", "--test-dir", str(TREE), "--parallel", str(CORES), "--verbose"),
-        *("--output-junit", str(junit_file), "-LE", "simulator", *selection),
-        *("--test-output-size-passed", "100000000", "--test-output-size-failed", "100000000"),
-    )
-    results = read_results(junit_file) if junit_file.exists() else []
-
-    faults = []
-    if not passed or any(result.outcome == "failed" for result in results):
-        faults.append("the tests did not all pass")
-    if not any(
-        result.entry.startswith("gpu.") and result.outcome == "passed" for result in results
-    ):
-        faults.append("NO TEST PASSED ON A GPU")
-    return results, faults
-
-
-def summarize(machine: dict[str, str], results: list[Result], faults: list[str]) -> list[str]:
-    lines = [f"{name:12} {value}" for name, value in machine.items()] + [""]
-    for configuration in sorted({result.entry.split(".")[0] for result in results}):
-        own = [result for result in results if result.entry.split(".")[0] == configuration]
-        lines.append(f"{configuration:12} {totals(own)}")
-    return [*lines, "", f"FAILED: {'; '.join(faults)}" if faults else "PASSED"]
+def run_part(name: str, context: Context, summary: Summary) -> Outcome:
+    start = time.monotonic()
+    # This stands if the process is killed.
+    summary.record(name, Outcome(["the run did not finish"]))
+    outcome = build_and_run(PARTS[name], context, summary)
+    if not context.commands.seconds_left():
+        outcome.faults.append("it was interrupted" if context.commands.interrupted else OUT_OF_TIME)
+    outcome.faults = list(dict.fromkeys(outcome.faults))
+    outcome.seconds, outcome.arguments = time.monotonic() - start, context.arguments
+    summary.record(name, outcome)
+    return outcome
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=PARTS, default="all")
-    parser.add_argument("ctest_arguments", nargs=argparse.REMAINDER, help="given to ctest")
-    arguments = parser.parse_args()
-    if not (ROOT / "REVISION").exists():
-        parser.error("this runs from a bundle, which scripts/gpu-bundle makes")
-
+    arguments = parse_arguments()
+    end = time.monotonic() + arguments.total_minutes * 60
     folder = Path(os.environ.get("OUT") or ROOT).resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    log_file = folder / f"matc-{arguments.part}.log"
-    report_file = folder / f"matc-{arguments.part}-report.txt"
-    report_file.write_text("FAILED: the run did not finish\n")
-    print(f"Building and testing on {CORES} cores. The log is {log_file}", flush=True)
+    summary = Summary(folder, describe_machine())
 
-    with log_file.open("w") as log:
-        built = build(log)
-        selection = PARTS[arguments.part] + arguments.ctest_arguments
-        results, faults = run_tests(log, selection) if built else ([], ["the build failed"])
+    unfinished = list(dict.fromkeys(arguments.parts))
+    with (folder / "matc.log").open("a") as log:
+        print(f"Building and testing on {CORES} cores. The log is {log.name}", flush=True)
+        commands = Commands(log)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, commands.interrupt)
+        context = Context(commands, folder, summary.simulated, arguments.passed_on)
+        for name in list(unfinished):
+            limit = min(time.monotonic() + arguments.minutes * 60, end)
+            commands.deadline = limit - _RESERVED_SECONDS
+            if not commands.seconds_left():
+                break
+            print(f"Running {name}", flush=True)
+            if not run_part(name, context, summary).faults:
+                unfinished.remove(name)
 
-    log_text = log_file.read_text(errors="replace")
-    summary = summarize(describe_machine(log_text), results, faults)
-    failures = [f"{result}\n{result.output}" for result in results if result.outcome == "failed"]
-    report_file.write_text("\n".join([*summary, "", *failures, "", *map(str, results), ""]))
-
-    detail = failures if built else log_text.splitlines()[-40:]
-    print("\n".join([*detail, f"The report is {report_file}", "", *summary]))
-    return 1 if faults else 0
+    print(f"The reports are {summary.summary_file} and {summary.report_file}\n\n{summary.text()}")
+    print("FAILED or not run:" if unfinished else "PASSED:", *(unfinished or arguments.parts))
+    return 1 if unfinished else 0
 
 
 if __name__ == "__main__":

@@ -46,17 +46,21 @@ def entry_outcome(entry: ElementTree.Element) -> str:
 
 def entry_results(entry: ElementTree.Element) -> list[Result]:
     output = entry.findtext("system-out", "")
-    whole = Result(entry.attrib["name"], "", entry_outcome(entry), output)
-    if "[==========]" not in output:
+    return split_cases(Result(entry.attrib["name"], "", entry_outcome(entry), output))
+
+
+def split_cases(whole: Result) -> list[Result]:
+    """The results of GoogleTest's tests in a process's output, or else that of the process."""
+    if "[==========]" not in whole.output:
         return [whole]
     results = [
         Result(
             whole.entry,
             case["name"],
             GOOGLETEST_OUTCOMES.get(case["verdict"], "failed"),
-            case["output"],
+            case["output"] + ("" if case["verdict"] else "It crashed, or was stopped.\n"),
         )
-        for case in GOOGLETEST_CASE.finditer(output)
+        for case in GOOGLETEST_CASE.finditer(whole.output)
     ]
     # A process can go wrong outside its tests, as when it leaks.
     if whole.outcome != "passed" and all(result.outcome != "failed" for result in results):
