@@ -8,6 +8,7 @@
 #ifndef MATC_H
 #define MATC_H
 
+#include "matc/device.h"
 #include "matc/formula.h"
 #include "matc/generators.h"
 #include "matc/operators.h"

@@ -28,6 +28,7 @@ int main(int argc, char **argv) {
   mc_run(mc_host(), c, MC(a*a + 1, a));
   check(mc_item(mc_sum(c)) == 34, "a formula gives the right values");
   check(mc_stats().interpreted == 0, "kernels are compiled");
+  check(mc_device_info(mc_host()).cores > 0, "the host describes itself");
 
   if (argc > 1 && strcmp(argv[1], "minimal") == 0) {
     check(lacks(mc_run(mc_host(), c, mc_real(mc_fft(a))), "FFTW"), "an FFT asks for FFTW");

@@ -81,6 +81,9 @@ target_link_libraries(matc_test_support PUBLIC
 file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c behaviour/*.cpp)
 add_executable(matc_tests ${behaviour_sources})
 target_link_libraries(matc_tests PRIVATE matc_test_support)
+add_dependencies(matc_tests matc-info)
+set_property(SOURCE behaviour/info_program_test.cpp PROPERTY
+  COMPILE_DEFINITIONS MATC_TEST_INFO_PROGRAM="$<TARGET_FILE:matc-info>")
 if(TARGET matc_simulator)
   add_dependencies(matc_tests matc_simulator)
 endif()
@@ -111,6 +114,26 @@ foreach(compiler gcc clang)
       COMMAND matc_tests --gtest_filter=LargeLayouts.*:Reductions.OverRows:Operators.AreAccurate*:Division.*:Casts.Halves*
       ENVIRONMENT MATC_CC=${MATC_TEST_KERNEL_${compiler}} MATC_VECTOR_BITS=${bits})
   endforeach()
+endforeach()
+
+# Each feature's fallback must give what the feature does.
+set(fallback_tests
+  Reductions.OverEverything Reductions.OverRows Reductions.OverColumns Reductions.Softmax
+  Reductions.TheFirstNan* Casts.Halves* Casts.ANanWith* Features.HalvesConvert*
+  Operators.AreAccurate* LargeLayouts.TilesCover* LargeLayouts.StreamingStores*
+  Rounding.ATileOrAStride* Memory.* Cuda.TwoStreams* Cuda.MemoryThatWasFreed*)
+list(JOIN fallback_tests : fallback_filter)
+foreach(configuration simulator host gpu)
+  set(name ${configuration}.fallbacks)
+  if(sanitized)
+    matc_add_skipped_test(${name} ${configuration} "it needs a build without sanitizers")
+    continue()
+  endif()
+  set(command matc_tests --gtest_filter=${fallback_filter})
+  if(configuration STREQUAL "gpu")
+    list(APPEND command --skip-without-device)
+  endif()
+  matc_add_test(${name} ${configuration} COMMAND ${command} ENVIRONMENT MATC_DISABLE=all)
 endforeach()
 
 add_subdirectory(acceptance)

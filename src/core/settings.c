@@ -18,6 +18,15 @@ int mci_number_setting(const char *name, int fallback) {
   return whole && number >= 0 && number <= INT_MAX ? (int)number : fallback;
 }
 
+bool mci_split_words(char *text, mci_words *words) {
+  char *rest;
+  for (char *word = strtok_r(text, MCI_BLANKS, &rest); word;
+       word = strtok_r(NULL, MCI_BLANKS, &rest)) {
+    if (!MCI_APPEND(*words, word)) return false;
+  }
+  return true;
+}
+
 bool mci_verbose(void) {
   const char *value = mci_setting("MATC_VERBOSE");
   return value && strcmp(value, "0") != 0;

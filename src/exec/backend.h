@@ -4,8 +4,11 @@
 #ifndef MATC_EXEC_BACKEND_H
 #define MATC_EXEC_BACKEND_H
 
+#include <matc/device.h>
+
 #include "core/cache.h"
 #include "core/device.h"
+#include "core/text.h"
 #include "jit/target.h"
 
 typedef struct mci_backend mci_backend;
@@ -25,9 +28,12 @@ typedef struct {
 /* Work on a device may still be in flight when its kernel or plan is destroyed. */
 struct mci_backend {
   mci_target (*target)(void);
+  mc_status (*properties)(mci_device *, mc_device_properties *);
+  /* Adds its sections of matc-info's report, which say what is missing rather than fail on it. */
+  mc_status (*report)(mci_text *);
 
-  /* Compiles a complete source text, or finds it on disk. MC_OK with a NULL kernel means that the
-   * run should interpret it. */
+  /* Compiles a source text behind the device's feature macros, or finds it on disk. MC_OK with a
+   * NULL kernel means that the run should interpret it. */
   mc_status (*load_kernel)(mci_device *, const char *source, mci_resource **kernel);
   mc_status (*launch)(const mci_executor *, mci_resource *kernel, const mci_launch *,
                       const uint64_t *arguments, size_t argument_count);

@@ -86,6 +86,21 @@ int mci_open_cache_folder(bool create) {
   return -1;
 }
 
+const char *mci_examine_cache_folder(char path[PATH_MAX]) {
+  if (!find_folder(path)) {
+    *path = '\0';
+    return "none; set HOME or MATC_CACHE_DIR";
+  }
+  if (limit_in_blocks() == 0) return "not used, because MATC_CACHE_SIZE is 0";
+  make_folders(path);
+  const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return "not used, because it cannot be made or opened";
+  const bool trusted = mci_is_trusted(folder);
+  close(folder);
+  if (!trusted) return "not used, because other users can write to it";
+  return access(path, W_OK) == 0 ? NULL : "only read, because it cannot be written";
+}
+
 static mci_cache_name make_name(uint64_t number, const char *suffix) {
   mci_cache_name name;
   snprintf(name.text, sizeof name.text, "%0*" PRIx64 "%s", NAME_DIGITS, number, suffix);

@@ -4,12 +4,16 @@
 #ifndef MATC_EXEC_CACHE_FOLDER_H
 #define MATC_EXEC_CACHE_FOLDER_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* A descriptor to close, or -1 if the cache is off, missing or refused. */
 int mci_open_cache_folder(bool create);
+
+/* Gives the folder's path, which may be empty, and why kernels cannot be kept there, or NULL. */
+const char *mci_examine_cache_folder(char path[PATH_MAX]);
 
 /* Whether nobody but this user and root can change an open file or folder. */
 bool mci_is_trusted(int descriptor);

@@ -70,3 +70,12 @@ mc_status(mc_sync)(mc_exec exec) {
   const mc_status status = mci_open_executor(exec, &executor);
   return mci_end(call, status == MC_OK ? mci_finish(&executor.queue) : status);
 }
+
+mc_device_properties(mc_device_info)(mc_exec exec) {
+  const mci_consumer call = mci_begin("mc_device_info");
+  mci_executor executor;
+  mc_device_properties properties = {0};
+  mc_status status = mci_open_executor(exec, &executor);
+  if (status == MC_OK) status = executor.backend->properties(executor.queue.device, &properties);
+  return mci_end(call, status) == MC_OK ? properties : (mc_device_properties){.status = status};
+}

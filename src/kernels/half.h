@@ -4,6 +4,29 @@
 
 #include "kernels/scalar.h"
 
+/* CUDA's instructions drop the sign of a NaN, so their callers put it back. */
+#if MC_HAS_BF16_CONVERSION
+HELPER u16 convert_f32_to_bf16(f32 value) {
+  u16 half;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(half) : "f"(value));
+  return half;
+}
+#endif
+
+#if MC_HAS_F16_CONVERSION
+HELPER u16 convert_f32_to_f16(f32 value) {
+  u16 half;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
+  return half;
+}
+
+HELPER f32 convert_f16_to_f32(u16 half) {
+  f32 value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half));
+  return value;
+}
+#endif
+
 HELPER vf32 bf16_to_f32(vu16 half) {
   const vu32 bits = WIDEN(vu32, half, "zxwd") << 16;
   return BITS(vf32, bits);
@@ -11,14 +34,19 @@ HELPER vf32 bf16_to_f32(vu16 half) {
 
 HELPER vu16 f32_to_bf16(vf32 value) {
   const vu32 bits = BITS(vu32, value);
+#if MC_HAS_BF16_CONVERSION
+  return convert_f32_to_bf16(value) | (bits >> 16 & 0x8000);
+#endif
   const vu32 rounded = bits + 0x7fff + (bits >> 16 & 1);
   const vu32 quiet = bits | 0x400000;
   return NARROW(vu16, PICK((bits & 0x7fffffff) > 0x7f800000, quiet, rounded) >> 16);
 }
 
 HELPER vf32 f16_to_f32(vu16 half) {
-#if defined(__F16C__) && defined(LANES)
+#if MC_HAS_F16C
   if (FILLS_A_REGISTER(vf32)) return CONVERTED_BY("vcvtph2ps %1, %0", vf32, half);
+#elif MC_HAS_F16_CONVERSION
+  return BITS(f32, BITS(u32, convert_f16_to_f32(half)) | (half & 0x8000U) << 16);
 #endif
   const vu32 bits = WIDEN(vu32, half, "zxwd");
   const vu32 size = bits & 0x7fff;
@@ -31,8 +59,10 @@ HELPER vf32 f16_to_f32(vu16 half) {
 }
 
 HELPER vu16 f32_to_f16(vf32 value) {
-#if defined(__F16C__) && defined(LANES)
+#if MC_HAS_F16C
   if (FILLS_A_REGISTER(vf32)) return CONVERTED_BY("vcvtps2ph $0, %1, %0", vu16, value);
+#elif MC_HAS_F16_CONVERSION
+  return convert_f32_to_f16(value) | (BITS(u32, value) >> 16 & 0x8000);
 #endif
   const vu32 bits = BITS(vu32, value);
   const vu32 size = bits & 0x7fffffff;

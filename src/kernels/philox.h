@@ -9,7 +9,7 @@
 HELPER vu64 philox_pair(vu64 pair, vu64 subsequence, vu64 seed) {
   vu64 word0 = pair >> 1, word1 = pair >> 33, word2 = subsequence, word3 = subsequence >> 32;
   vu64 key0 = seed, key1 = seed >> 32;
-#if defined(__CUDACC__) || defined(__clang__)
+#if MC_TARGET_CUDA || defined(__clang__)
 #pragma unroll
 #else
 #pragma GCC unroll 10

@@ -11,7 +11,11 @@
  *   WIDEN, NARROW       the same between integers of different widths; see host/resize.h
  *   BITS(type, x)       the same bits as another type
  *   MULADD_F32(a, b, c) a * b + c, rounded once where the processor can; also MULADD_F64
- *   PRODUCT32(a, b)     the 64-bit product of the low halves of two vu64 */
+ *   PRODUCT32(a, b)     the 64-bit product of the low halves of two vu64
+ *
+ * They ask about the platform only through the MC_TARGET_ and MC_HAS_ macros of exec/features.c,
+ * and have a fallback for each feature. The library itself defines none, and so takes the
+ * fallbacks. */
 #ifndef MATC_KERNELS_TYPES_H
 #define MATC_KERNELS_TYPES_H
 

@@ -35,7 +35,7 @@ endfunction()
 read_major_version(cufft_major cufft.h CUFFT_VER_MAJOR)
 read_major_version(cublas_major cublas_api.h CUBLAS_VER_MAJOR)
 
-foreach(part language math intrinsics entry)
+foreach(part language math ptx intrinsics entry)
   file(READ "kernel/${part}.cuh" ${part})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "kernel/${part}.cuh")
 endforeach()
@@ -61,7 +61,7 @@ add_stand_in(matc_simulator_driver libcuda.so.1
   driver/addresses.cpp driver/allocate.cpp driver/call.cpp driver/context.cpp driver/copy.cpp
   driver/device.cpp driver/memory.cpp driver/module.cpp driver/pool.cpp driver/queue.cpp
   driver/stream.cpp
-  kernel/build.cpp kernel/checks.cpp kernel/fiber.cpp kernel/grid.cpp
+  kernel/build.cpp kernel/checks.cpp kernel/fiber.cpp kernel/grid.cpp kernel/ptx.cpp
   libraries/cublas.cpp libraries/cufft.cpp libraries/fourier.cpp)
 target_include_directories(matc_simulator_driver PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 set_property(SOURCE settings.cpp PROPERTY COMPILE_DEFINITIONS

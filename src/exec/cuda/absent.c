@@ -12,8 +12,14 @@ static mc_status unavailable(void) {
                   MCI_CUDA_ABSENCE);
 }
 
+static mc_status report(mci_text *text) {
+  unavailable();
+  mci_print(text, "\nCUDA: %s\n", mci_pending_cause());
+  return MC_OK;
+}
+
 /* Its other functions take a queue or a device, and there never is one. */
-const mci_backend mci_cuda_backend = {.target = mci_cuda_target};
+const mci_backend mci_cuda_backend = {.target = mci_cuda_target, .report = report};
 
 bool mci_cuda_usable(void) { return false; }
 

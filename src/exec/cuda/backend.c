@@ -2,10 +2,13 @@
 #include "exec/cuda/compiler.h"
 #include "exec/cuda/context.h"
 #include "exec/cuda/fft_layout.h"
+#include "exec/cuda/info.h"
 #include "exec/cuda/stages.h"
 
 const mci_backend mci_cuda_backend = {
     .target = mci_cuda_target,
+    .properties = mci_cuda_properties,
+    .report = mci_cuda_report,
     .load_kernel = mci_cuda_load_kernel,
     .launch = mci_cuda_launch,
     .plan_fft = mci_cuda_plan_fft,

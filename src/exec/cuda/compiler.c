@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "core/array.h"
@@ -13,6 +14,8 @@
 #include "core/text.h"
 #include "exec/cuda/loader.h"
 #include "exec/disk_cache.h"
+#include "exec/features.h"
+#include "exec/report.h"
 
 /* clang-format off */
 #define NVRTC_FUNCTIONS(X)                                                                        \
@@ -79,14 +82,27 @@ bool mci_nvrtc_supports(int capability) {
   return is_loaded() && nearest_architecture(capability) != 0;
 }
 
+void mci_report_nvrtc(mci_text *text) {
+  if (!is_loaded()) {
+    mci_report_line(text, "NVRTC", "%s", nvrtc.problem.text);
+    return;
+  }
+  char version[32];
+  snprintf(version, sizeof version, "%d.%d", nvrtc.major, nvrtc.minor);
+  mci_report_library(text, "NVRTC", version, MCI_ADDRESS_OF(nvrtc.nvrtcVersion));
+}
+
 typedef struct {
   bool native; /* a CUBIN; otherwise PTX, which the driver finishes */
   char architecture_option[48];
+  const char *setting; /* MATC_NVRTC_FLAGS, or NULL */
+  char *setting_words;
+  mci_words options; /* all of them */
 } recipe;
 
 /* A CUBIN loads on any driver of NVRTC's major version, but PTX only on one as new as NVRTC. So
  * PTX is only for a GPU that NVRTC does not know. */
-static mc_status choose_recipe(int capability, recipe *chosen) {
+static mc_status choose_architecture(int capability, recipe *chosen) {
   if (!is_loaded()) return mci_fail(MC_ERROR_UNAVAILABLE, "%s", nvrtc.problem.text);
   const int architecture = nearest_architecture(capability);
   if (!architecture) {
@@ -100,6 +116,41 @@ static mc_status choose_recipe(int capability, recipe *chosen) {
   return MC_OK;
 }
 
+/* Whether two options have one name, after any dashes and before any value. */
+static bool is_same_option(const char *first, const char *second) {
+  first += strspn(first, "-");
+  second += strspn(second, "-");
+  const size_t length = strcspn(first, "=");
+  return length == strcspn(second, "=") && strncmp(first, second, length) == 0;
+}
+
+static bool has_option(const recipe *chosen, const char *option) {
+  for (size_t i = 0; i < chosen->options.count; i++) {
+    if (is_same_option(chosen->options.items[i], option)) return true;
+  }
+  return false;
+}
+
+/* NVRTC does not say which of two clashing options wins, so the user's replaces matc's. */
+static mc_status choose_options(recipe *chosen) {
+  chosen->setting = mci_setting("MATC_NVRTC_FLAGS");
+  if (chosen->setting) {
+    chosen->setting_words = strdup(chosen->setting);
+    if (!chosen->setting_words) return mci_out_of_memory();
+    if (!mci_split_words(chosen->setting_words, &chosen->options)) return MC_ERROR_MEMORY;
+  }
+  if (has_option(chosen, "--gpu-architecture") || has_option(chosen, "-arch")) {
+    return mci_fail(MC_ERROR_VALUE,
+                    "MATC_NVRTC_FLAGS may not name an architecture: kernels are compiled for the "
+                    "GPU that runs them, and MATC_DISABLE turns its features off");
+  }
+  MCI_PUT(chosen->options, chosen->architecture_option);
+  for (size_t i = 0; i < MCI_LENGTH(fixed_options); i++) {
+    if (!has_option(chosen, fixed_options[i])) MCI_PUT(chosen->options, fixed_options[i]);
+  }
+  return MC_OK;
+}
+
 static mc_status check(nvrtcResult result, const char *call) {
   if (result == NVRTC_SUCCESS) return MC_OK;
   const mc_status status = result == NVRTC_ERROR_OUT_OF_MEMORY ? MC_ERROR_MEMORY : MC_ERROR_COMPILE;
@@ -109,17 +160,15 @@ static mc_status check(nvrtcResult result, const char *call) {
 #define NVRTC(name, ...) check(nvrtc.name(__VA_ARGS__), #name)
 
 static mc_status build(nvrtcProgram program, const recipe *chosen) {
-  const char *options[1 + MCI_LENGTH(fixed_options)] = {chosen->architecture_option};
-  for (size_t i = 0; i < MCI_LENGTH(fixed_options); i++) options[1 + i] = fixed_options[i];
-  const mc_status status = NVRTC(nvrtcCompileProgram, program, MCI_LENGTH(options), options);
+  const mc_status status =
+      NVRTC(nvrtcCompileProgram, program, (int)chosen->options.count, chosen->options.items);
   if (status == MC_OK) return MC_OK;
 
   size_t bytes = 0;
   nvrtc.nvrtcGetProgramLogSize(program, &bytes);
   char *log = calloc(bytes + 1, 1);
   if (log && bytes) nvrtc.nvrtcGetProgramLog(program, log);
-  mci_set_pending(status, "NVRTC could not compile a kernel: %s\n%s", mci_pending_cause(),
-                  log ? log : "");
+  mci_set_pending(status, "%s\n%s", mci_pending_cause(), log ? log : "");
   if (log && mci_verbose()) mci_log("%s", log); /* An error's message holds only its start. */
   free(log);
   return status;
@@ -129,6 +178,8 @@ static mc_status take_image(nvrtcProgram program, bool native, void **image, siz
   /* The size of PTX counts its terminator. */
   MCI_TRY(native ? NVRTC(nvrtcGetCUBINSize, program, bytes)
                  : NVRTC(nvrtcGetPTXSize, program, bytes));
+  /* Some options, such as --dlink-time-opt, ask for another kind of output. */
+  if (*bytes <= 1) return mci_fail(MC_ERROR_COMPILE, "it made no code that a GPU can load");
   char *taken = malloc(*bytes);
   if (!taken) return mci_out_of_memory();
   const mc_status status =
@@ -153,18 +204,25 @@ static mc_status compile(const char *source, const recipe *chosen, void **image,
   mc_status status = build(program, chosen);
   if (status == MC_OK) status = take_image(program, chosen->native, image, bytes);
   nvrtc.nvrtcDestroyProgram(&program);
-  return status;
+  if (status == MC_OK) return MC_OK;
+  if (!chosen->setting) {
+    return mci_fail(status, "NVRTC could not compile a kernel: %s", mci_pending_cause());
+  }
+  return mci_fail(status, "NVRTC could not compile a kernel with MATC_NVRTC_FLAGS '%s': %s",
+                  chosen->setting, mci_pending_cause());
 }
 
-mc_status mci_nvrtc_image(const char *source, int capability, bool *cached, void **image) {
-  recipe chosen;
-  MCI_TRY(choose_recipe(capability, &chosen));
-  /* The key's first line names the compiler and every option. */
+static mc_status find_image(const char *source, uint64_t features, const recipe *chosen,
+                            bool *cached, void **image) {
+  /* The key's first line names the compiler and every option. The rest is what is compiled. */
   mci_text text = {0};
-  mci_print(&text, "NVRTC %d.%d %s", nvrtc.major, nvrtc.minor, chosen.architecture_option);
-  for (size_t i = 0; i < MCI_LENGTH(fixed_options); i++) mci_print(&text, " %s", fixed_options[i]);
+  mci_print(&text, "NVRTC %d.%d", nvrtc.major, nvrtc.minor);
+  for (size_t i = 0; i < chosen->options.count; i++)
+    mci_print(&text, " %s", chosen->options.items[i]);
   const int first_line = (int)text.length;
-  mci_print(&text, "\n%s", source);
+  mci_print(&text, "\n");
+  mci_print_feature_macros(&text, MC_EXEC_CUDA, features);
+  mci_print(&text, "%s", source);
   char *key = mci_take_text(&text);
   if (!key) return MC_ERROR_MEMORY;
 
@@ -174,7 +232,7 @@ mc_status mci_nvrtc_image(const char *source, int capability, bool *cached, void
   mc_status status = MC_OK;
   if (!*cached) {
     const double start = milliseconds();
-    status = compile(source, &chosen, image, &bytes);
+    status = compile(key + first_line + 1, chosen, image, &bytes);
     if (mci_verbose()) {
       mci_log("%s a CUDA kernel in %.0f ms: %.*s",
               status == MC_OK ? "compiled" : "failed to compile", milliseconds() - start,
@@ -186,5 +244,16 @@ mc_status mci_nvrtc_image(const char *source, int capability, bool *cached, void
     }
   }
   free(key);
+  return status;
+}
+
+mc_status mci_nvrtc_image(const char *source, const mci_cuda_device *device, bool *cached,
+                          void **image) {
+  recipe chosen = {0};
+  mc_status status = choose_architecture(device->capability, &chosen);
+  if (status == MC_OK) status = choose_options(&chosen);
+  if (status == MC_OK) status = find_image(source, device->features, &chosen, cached, image);
+  free(chosen.setting_words);
+  free(chosen.options.items);
   return status;
 }

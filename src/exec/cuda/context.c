@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "exec/cuda/info.h"
 #include "exec/cuda/memory.h"
 #include "exec/cuda/ordering.h"
 
@@ -100,6 +101,7 @@ static mc_status set_up(mci_cuda_device *device) {
   MCI_TRY(MCI_DRIVER(cuCtxGetDevice, &device->gpu));
   MCI_TRY(mci_cuda_check(mci_cuda_capability(device->gpu, &device->capability),
                          "cuDeviceGetAttribute"));
+  MCI_TRY(mci_cuda_features(device->gpu, device->capability, &device->features));
   MCI_TRY(MCI_DRIVER(cuDeviceTotalMem, &device->total_bytes, device->gpu));
   int concurrent;
   MCI_TRY(MCI_DRIVER(cuDeviceGetAttribute, &concurrent,
@@ -116,7 +118,8 @@ static mc_status set_up(mci_cuda_device *device) {
   }
   device->base.operations = &operations;
   device->base.own = (mci_queue){.device = &device->base, .stream = stream, .id = stream_id};
-  device->pool = mci_cuda_new_pool(device->gpu);
+  if (device->features & MC_FEATURE_MEMORY_POOLS) device->pool = mci_cuda_new_pool(device->gpu);
+  if (!device->pool) device->features &= ~MC_FEATURE_MEMORY_POOLS;
   device->primary = retain_if_primary(device);
   pthread_mutex_init(&device->spare_events.lock, NULL);
   pthread_mutex_init(&device->blas.lock, NULL);

@@ -16,9 +16,10 @@ typedef struct mci_cuda_device {
 
   CUdevice gpu;
   int capability; /* 90 for compute capability 9.0 */
+  uint64_t features;
   size_t total_bytes;
   bool shares_managed_memory; /* The host may touch it while kernels run. */
-  CUmemoryPool pool;          /* NULL if the GPU has none */
+  CUmemoryPool pool;          /* NULL without MC_FEATURE_MEMORY_POOLS */
 
   struct {
     pthread_mutex_t lock;

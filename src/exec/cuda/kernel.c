@@ -48,7 +48,7 @@ static mc_status load(cuda_kernel *kernel, const char *source) {
   bool cached = true;
   for (;; cached = false) { /* What the driver refuses from the cache is compiled anew. */
     void *image;
-    MCI_TRY(mci_nvrtc_image(source, kernel->device->capability, &cached, &image));
+    MCI_TRY(mci_nvrtc_image(source, kernel->device, &cached, &image));
     result = try_load(kernel, image, &call);
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
       mci_cuda_reclaim(kernel->device);

@@ -17,6 +17,9 @@ typedef struct {
 #define MCI_SYMBOL(table, name) {MCI_SYMBOL_TEXT(name), (void *)&(table).name},
 #define MCI_SYMBOL_TEXT(name) #name
 
+/* A loaded function's address, which ISO C does not let a cast give. */
+#define MCI_ADDRESS_OF(function) (__extension__(const void *)(function))
+
 /* Why something cannot be used; empty if it can. It is found once and reported many times. */
 typedef struct {
   char text[640];

@@ -4,12 +4,10 @@ static CUdeviceptr address_of(const void *memory) { return (uintptr_t)memory; }
 
 /* A private pool, so that the settings of the program's default pool stay as they are. */
 CUmemoryPool mci_cuda_new_pool(CUdevice gpu) {
-  int supported = 0;
-  mci_driver.cuDeviceGetAttribute(&supported, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, gpu);
   const CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                      .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = gpu}};
   CUmemoryPool pool;
-  if (!supported || mci_driver.cuMemPoolCreate(&pool, &properties) != CUDA_SUCCESS) return NULL;
+  if (mci_driver.cuMemPoolCreate(&pool, &properties) != CUDA_SUCCESS) return NULL;
   /* Otherwise every wait would empty the pool, and the next run would map its memory anew. */
   cuuint64_t threshold = UINT64_MAX;
   mci_driver.cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold);

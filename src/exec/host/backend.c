@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/settings.h"
 #include "exec/host/fft.h"
+#include "exec/host/info.h"
 #include "exec/host/kernel.h"
 #include "exec/host/matmul.h"
 #include "exec/host/processor.h"
@@ -32,7 +33,7 @@ static mc_status lacks_openblas(mci_device *device) {
 /* Vectors wider than the processor's are safe: the compiler splits them. */
 static int vector_bytes(void) {
   const int bits = mci_number_setting("MATC_VECTOR_BITS", 0);
-  return bits == 128 || bits == 256 || bits == 512 ? bits / 8 : mci_native_vector_bytes();
+  return bits == 128 || bits == 256 || bits == 512 ? bits / 8 : mci_usable_vector_bytes();
 }
 
 static mci_target host_target(void) {
@@ -50,6 +51,8 @@ static mci_target host_target(void) {
 
 const mci_backend mci_host_backend = {
     .target = host_target,
+    .properties = mci_host_properties,
+    .report = mci_host_report,
     .load_kernel = mci_host_load_kernel,
     .launch = mci_host_launch,
 #ifdef MATC_WITH_FFTW

@@ -11,13 +11,13 @@
 
 #include "core/settings.h"
 #include "core/text.h"
+#include "exec/features.h"
 #include "exec/files.h"
 #include "exec/host/process.h"
 #include "exec/host/processor.h"
 
 #define SOURCE_NAME "kernel.c"
 #define OBJECT_NAME "kernel.so"
-#define BLANKS " \t\n"
 
 enum { DEFAULT_LIMIT_SECONDS = 60, MAX_OBJECT_BYTES = 1 << 28, MAX_OUTPUT_BYTES = 1500 };
 
@@ -50,26 +50,43 @@ static bool add_word(mci_host_compiler *compiler, const char *word) {
 }
 
 static bool add_setting(mci_host_compiler *compiler) {
-  compiler->words = strdup(compiler->setting);
-  if (!compiler->words) return false;
+  char *words = compiler->setting_words = strdup(compiler->setting);
+  if (!words) return false;
   /* Trying the whole text first allows a path with spaces. */
-  compiler->found = mci_find_program(compiler->words, &compiler->program);
-  if (compiler->found) return add_word(compiler, compiler->words);
-  char *rest;
-  for (char *word = strtok_r(compiler->words, BLANKS, &rest); word;
-       word = strtok_r(NULL, BLANKS, &rest)) {
-    if (!compiler->arguments.count) compiler->found = mci_find_program(word, &compiler->program);
-    if (!add_word(compiler, word)) return false;
+  compiler->found = mci_find_program(words, &compiler->program);
+  if (compiler->found) return add_word(compiler, words);
+  if (!mci_split_words(words, &compiler->arguments)) return false;
+  compiler->found = compiler->arguments.count &&
+                    mci_find_program(compiler->arguments.items[0], &compiler->program);
+  return true;
+}
+
+/* These follow matc's own options, so that they can override them. */
+static bool add_user_options(mci_host_compiler *compiler) {
+  if (!compiler->options) return true;
+  compiler->option_words = strdup(compiler->options);
+  return compiler->option_words && mci_split_words(compiler->option_words, &compiler->arguments);
+}
+
+static bool add_off_options(mci_host_compiler *compiler) {
+  for (size_t i = 0; i < mci_feature_count; i++) {
+    const mci_feature *feature = &mci_features[i];
+    if (!feature->off_option || compiler->allowed & feature->bit) continue;
+    if (!add_word(compiler, feature->off_option)) return false;
   }
   return true;
 }
 
+static bool names_processor(const char *words) {
+  return words && (strstr(words, "-march=") || strstr(words, "-mcpu="));
+}
+
 static bool add_processor_flags(mci_host_compiler *compiler) {
-  if (strstr(compiler->setting, " -march=") || strstr(compiler->setting, " -mcpu=")) return true;
+  if (names_processor(compiler->setting) || names_processor(compiler->options)) return true;
 #if defined(__x86_64__)
   /* On some processors clang would otherwise split each 512-bit vector in two. */
   return add_word(compiler, "-march=native") &&
-         (mci_native_vector_bytes() < 64 || add_word(compiler, "-mprefer-vector-width=512"));
+         (mci_usable_vector_bytes() < 64 || add_word(compiler, "-mprefer-vector-width=512"));
 #elif defined(__aarch64__) || defined(__powerpc64__)
   return add_word(compiler, "-mcpu=native");
 #else
@@ -104,24 +121,42 @@ static char *describe(const mci_host_compiler *compiler) {
 
 mc_status mci_find_compiler(mci_host_compiler *compiler) {
   const char *setting = mci_setting("MATC_CC");
-  *compiler = (mci_host_compiler){.setting = setting ? setting : "cc"};
+  *compiler = (mci_host_compiler){.setting = setting ? setting : "cc",
+                                  .options = mci_setting("MATC_CFLAGS")};
+  MCI_TRY(mci_allowed_features(MC_EXEC_HOST, &compiler->allowed));
   bool complete = add_setting(compiler) && add_processor_flags(compiler);
   for (size_t i = 0; complete && i < MCI_LENGTH(flags); i++)
     complete = add_word(compiler, flags[i]);
+  complete = complete && add_user_options(compiler) && add_off_options(compiler);
   if (complete) compiler->identity = describe(compiler);
   return compiler->identity ? MC_OK : mci_out_of_memory();
 }
 
 void mci_forget_compiler(mci_host_compiler *compiler) {
-  free(compiler->words);
+  free(compiler->setting_words);
+  free(compiler->option_words);
   free(compiler->arguments.items);
   free(compiler->identity);
+}
+
+mc_status mci_compiler_key(const mci_host_compiler *compiler, const char *text, char **key) {
+  if (!compiler->found) {
+    return mci_fail(MC_ERROR_COMPILE,
+                    "the C compiler '%s' was not found. Install gcc or clang, or set MATC_CC",
+                    compiler->setting);
+  }
+  mci_text whole = {0};
+  mci_print(&whole, "%s", compiler->identity);
+  mci_print_feature_macros(&whole, MC_EXEC_HOST, compiler->allowed);
+  mci_print(&whole, "%s", text);
+  *key = mci_take_text(&whole);
+  return *key ? MC_OK : MC_ERROR_MEMORY;
 }
 
 static void log_command(const char *const *command, double seconds) {
   mci_text text = {0};
   for (; *command; command++)
-    mci_print(&text, strpbrk(*command, BLANKS) ? " '%s'" : " %s", *command);
+    mci_print(&text, strpbrk(*command, MCI_BLANKS) ? " '%s'" : " %s", *command);
   char *line = mci_take_text(&text);
   if (line) mci_log("compile (%d ms):%s", (int)(seconds * 1000), line);
   free(line);
@@ -172,6 +207,9 @@ static mc_status explain_failure(const mci_host_compiler *compiler, mci_outcome 
     mci_set_pending(status, "failed with status %d", outcome.code);
   } else {
     mci_set_pending(status, "made no shared object");
+  }
+  if (compiler->options) {
+    mci_set_pending(status, "with MATC_CFLAGS '%s' %s", compiler->options, mci_pending_cause());
   }
   size_t length = 0;
   char *output =

@@ -1,5 +1,5 @@
 # The host executor's sources and libraries.
-foreach(name backend compiler kernel loader parallel process processor scratch_folder)
+foreach(name backend compiler info kernel loader parallel probe process processor scratch_folder)
   target_sources(matc PRIVATE ${CMAKE_CURRENT_LIST_DIR}/${name}.c)
 endforeach()
 

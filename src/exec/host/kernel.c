@@ -7,7 +7,6 @@
 #include "core/counters.h"
 #include "core/hash.h"
 #include "core/settings.h"
-#include "core/text.h"
 #include "exec/disk_cache.h"
 #include "exec/host/compiler.h"
 #include "exec/host/loader.h"
@@ -68,11 +67,11 @@ static void note_failure(const mci_host_compiler *compiler) {
   }
 }
 
-static mc_status compile_and_store(const mci_host_compiler *compiler, const char *source,
-                                   const char *key, mci_resource **kernel) {
+static mc_status compile_and_store(const mci_host_compiler *compiler, const char *key,
+                                   mci_resource **kernel) {
   char *object;
   size_t bytes;
-  MCI_TRY(mci_run_compiler(compiler, source, &object, &bytes));
+  MCI_TRY(mci_run_compiler(compiler, mci_source_in_key(compiler, key), &object, &bytes));
   const mc_status status = load_object(object, bytes, kernel);
   if (status == MC_OK) {
     mci_count_up(MCI_COMPILATIONS, 1);
@@ -85,22 +84,15 @@ static mc_status compile_and_store(const mci_host_compiler *compiler, const char
 
 static mc_status load_with(const mci_host_compiler *compiler, const char *source,
                            mci_resource **kernel) {
-  if (!compiler->found) {
-    return mci_fail(MC_ERROR_COMPILE,
-                    "the C compiler '%s' was not found. Install gcc or clang, or set MATC_CC",
-                    compiler->setting);
-  }
-  mci_text text = {0};
-  mci_print(&text, "%s%s", compiler->identity, source);
-  char *key = mci_take_text(&text);
-  if (!key) return MC_ERROR_MEMORY;
+  char *key;
+  MCI_TRY(mci_compiler_key(compiler, source, &key));
 
   size_t bytes;
   void *cached = mci_disk_cache_read(key, &bytes);
   mc_status status = cached ? load_object(cached, bytes, kernel) : MC_ERROR_COMPILE;
   free(cached);
   if (status == MC_ERROR_COMPILE) {
-    status = has_given_up_on(compiler) ? MC_OK : compile_and_store(compiler, source, key, kernel);
+    status = has_given_up_on(compiler) ? MC_OK : compile_and_store(compiler, key, kernel);
   }
   free(key);
   return status;

@@ -3,20 +3,26 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
+
+#include "exec/features.h"
 
 static char identity[512];
 
 #ifdef __x86_64__
 #include <cpuid.h>
 
-int mci_native_vector_bytes(void) {
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+int mci_usable_vector_bytes(void) {
+  uint64_t allowed;
+  mci_allowed_features(MC_EXEC_HOST, &allowed); /* Loading a kernel reports a bad setting. */
+  if (allowed & MC_FEATURE_AVX512 && __builtin_cpu_supports("avx512f") &&
+      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl")) {
     return 64;
   }
-  return __builtin_cpu_supports("avx2") ? 32 : 16;
+  return allowed & MC_FEATURE_AVX2 && __builtin_cpu_supports("avx2") ? 32 : 16;
 }
 
 typedef struct {
@@ -43,7 +49,7 @@ static void identify(void) {
 #else
 #include "exec/files.h"
 
-int mci_native_vector_bytes(void) { return 16; }
+int mci_usable_vector_bytes(void) { return 16; }
 
 static void identify(void) {
   struct utsname system = {0};
@@ -58,6 +64,21 @@ static void identify(void) {
 }
 
 #endif
+
+/* Where Linux has no model's name, as on most ARM machines, the architecture's serves. */
+void mci_processor_name(char *name, size_t capacity) {
+  struct utsname system = {0};
+  uname(&system);
+  const char *model = system.machine;
+  FILE *facts = fopen("/proc/cpuinfo", "re");
+  char line[512];
+  while (facts && model == system.machine && fgets(line, sizeof line, facts)) {
+    const char *colon = strstr(line, ": ");
+    if (colon && strstr(line, "model name") == line) model = colon + strlen(": ");
+  }
+  if (facts) fclose(facts);
+  snprintf(name, capacity, "%.*s", (int)strcspn(model, "\n"), model);
+}
 
 const char *mci_processor_identity(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;

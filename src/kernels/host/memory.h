@@ -88,8 +88,8 @@ static __attribute__((noinline, unused)) void copy_part(void *to, const void *fr
 /* A store that goes round the cache, where the processor has one, the address is aligned for it
  * and the variable `streams` is true.
  * A kernel that streams must finish before other threads read what it wrote. */
-#if defined(__SSE2__)
-#if defined(__AVX__)
+#if MC_HAS_STREAMING_STORES
+#if MC_HAS_AVX
 #define STREAM_INSTRUCTION "vmovntps %1, %0"
 #else
 #define STREAM_INSTRUCTION "movntps %1, %0"

@@ -5,7 +5,7 @@
 
 #include "kernels/host/memory.h"
 
-#if defined(__AVX2__) && defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
+#if MC_HAS_AVX2 && defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
 #undef WIDEN
 #define WIDEN(type, x, how) \
   (FILLS_A_REGISTER(type) ? CONVERTED_BY("vpmov" how " %1, %0", type, x) : CONVERT(type, x))

@@ -10,7 +10,7 @@
 
 /* Squares are 16 bytes wide, because processors shuffle freely only within that. A wider register
  * holds a row of each of two squares. */
-#if defined(__AVX2__)
+#if MC_HAS_AVX2
 enum { SQUARES = 2 };
 #define ROW_LANES_1 LANES_32
 #define ROW_LANES_2 LANES_16
@@ -31,7 +31,7 @@ typedef ROW_OF(u64) row_8;
 
 /* The squares lie `apart` bytes from each other. */
 HELPER row_8 load_row(const char *from, i64 apart) {
-#if defined(__AVX2__)
+#if MC_HAS_AVX2
   typedef char half[16];
   row_8 both;
   __asm__("vmovups %1, %x0\n\tvinsertf128 $1, %2, %0, %0"

@@ -49,9 +49,9 @@ typedef vi64 vbool;
     (__typeof__(a))(((__typeof__(holds_))(a)&holds_) | ((__typeof__(holds_))(b) & ~holds_)); \
   })
 
-#if defined(__AVX512F__)
+#if MC_HAS_AVX512
 #define WIDEST_REGISTER 64
-#elif defined(__AVX__)
+#elif MC_HAS_AVX
 #define WIDEST_REGISTER 32
 #else
 #define WIDEST_REGISTER 16
@@ -83,9 +83,9 @@ typedef vi64 vbool;
   })
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#if LANES == 4 && defined(__AVX2__)
+#if LANES == 4 && MC_HAS_AVX2
 #define PRODUCT32(a, b) ((vu64)__builtin_ia32_pmuludq256((pair_of_halves)(a), (pair_of_halves)(b)))
-#elif LANES == 2 && defined(__SSE2__)
+#elif LANES == 2 && MC_HAS_SSE2
 #define PRODUCT32(a, b) ((vu64)__builtin_ia32_pmuludq128((pair_of_halves)(a), (pair_of_halves)(b)))
 #else
 #define PRODUCT32(a, b) (((a)&0xffffffff) * ((b)&0xffffffff))

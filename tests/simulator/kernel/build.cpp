@@ -15,6 +15,7 @@
 #include "../report.h"
 #include "../settings.h"
 #include "embedded.h"
+#include "ptx.h"
 
 namespace simulator {
 namespace {
@@ -176,7 +177,8 @@ std::shared_ptr<const HostKernel> load(const std::string &stem) {
 }  // namespace
 
 std::shared_ptr<const HostKernel> build_kernel(const Source &source, const std::string &name) {
-  const std::string text = prelude_text + rewrite_shared_declarations(source.text) + entry_text;
+  const std::string text =
+      prelude_text + rewrite_shared_declarations(rewrite_inline_ptx(source.text)) + entry_text;
   const Words command = compiler_command(source.options, name);
   const std::string stem = settings().cache_folder + "/" + content_hash(text, command);
   if (access((stem + ".so").c_str(), R_OK) != 0) compile(text, command, stem);

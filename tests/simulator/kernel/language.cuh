@@ -1,4 +1,4 @@
-// CUDA's keywords, built-in variables and vector types, for g++. The three parts of the prelude go
+// CUDA's keywords, built-in variables and vector types, for g++. The four parts of the prelude go
 // before every kernel, and include nothing so that builds stay short.
 
 #define __CUDACC__ 1

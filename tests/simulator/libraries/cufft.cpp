@@ -229,6 +229,13 @@ cufftResult cufftGetVersion(int *version) {
   return CUFFT_SUCCESS;
 }
 
+cufftResult cufftGetProperty(libraryPropertyType type, int *value) {
+  const int parts[] = {CUFFT_VER_MAJOR, CUFFT_VER_MINOR, CUFFT_VER_PATCH};
+  if (value == nullptr || type > PATCH_LEVEL) return CUFFT_INVALID_VALUE;
+  *value = parts[type];
+  return CUFFT_SUCCESS;
+}
+
 cufftResult cufftCreate(cufftHandle *handle) {
   return fft_call(__func__, [&] {
     cufftHandle &created = required(handle, CUFFT_INVALID_VALUE);

@@ -43,6 +43,22 @@ TEST_F(Simulator, RunsAReductionWithShufflesAndAtomics) {
   EXPECT_EQ(download<uint64_t>(total, 1)[0], 3072U * 3071 / 2);
 }
 
+TEST_F(Simulator, RunsInlinePtxThatHasATwin) {
+  const CUdeviceptr x = upload<float>({2051, -65520, 0x1.8p-24F, -NAN}), bits = allocate(16);
+  EXPECT_OK(run(kernel(R"ptx((float *x, unsigned short *bits) {
+    const unsigned i = threadIdx.x;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits[i]) : "f"(x[i]));
+    asm("cvt.rn.bf16.f32 %0, %1;"
+        : "=h"(*(bits + 4 + i))
+        : "f"(x[i]));
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x[i]) : "h"(bits[i]));
+  })ptx"),
+                {1, 4}, x, bits));
+  EXPECT_EQ(download<uint16_t>(bits, 8),
+            (std::vector<uint16_t>{0x6802, 0xfc00, 2, 0x7fff, 0x4500, 0xc780, 0x33c0, 0x7fff}));
+  EXPECT_EQ(download<float>(x, 3), (std::vector<float>{2052, -INFINITY, 0x1p-23F}));
+}
+
 TEST_F(Simulator, RunsWarpFunctions) {
   const CUdeviceptr x = allocate(24);
   EXPECT_OK(run(kernel(R"((unsigned *x) {

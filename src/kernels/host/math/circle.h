@@ -25,7 +25,7 @@ HELPER vf64 angle_rest_f64(vf64 x, vf64 n) {
 }
 
 HELPER vf32 angle_rest_f32(vf32 x, vf32 n) {
-#if HAS_FMA_INSTRUCTION
+#if MC_HAS_FMA
   const vf32 coarse = MULADD_F32(n, 0x1.777a5cp-25F, MULADD_F32(n, -0x1.921fb6p0F, x));
   return MULADD_F32(n, 0x1.ee59dap-50F, coarse);
 #else

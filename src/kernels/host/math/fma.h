@@ -3,12 +3,6 @@
 
 #include "kernels/host/math/pieces.h"
 
-#if defined(__FMA__) || defined(__aarch64__)
-#define HAS_FMA_INSTRUCTION 1
-#else
-#define HAS_FMA_INSTRUCTION 0
-#endif
-
 /* Builtins come before assembly here, since they let the compiler pick the operand to overwrite. */
 #if defined(__has_builtin)
 #if __has_builtin(__builtin_elementwise_fma)
@@ -16,7 +10,7 @@
 #endif
 #endif
 
-#if !HAS_FMA_INSTRUCTION
+#if !MC_HAS_FMA
 HELPER vf32 fma_f32(vf32 a, vf32 b, vf32 c) {
   return BY_LANE(vf32, __builtin_fmaf(a[lane], b[lane], c[lane]));
 }
@@ -28,7 +22,7 @@ HELPER vf64 fma_f64(vf64 a, vf64 b, vf64 c) {
 #if defined(FUSE_PIECES)
 #define FUSE_PIECES_F32 FUSE_PIECES
 #define FUSE_PIECES_F64 FUSE_PIECES
-#elif defined(__aarch64__)
+#elif MC_HAS_NEON
 #define ACCUMULATE_PIECES(text)                    \
   ({                                               \
     __typeof__(a_ + a_) sum_ = c_;                 \

@@ -21,7 +21,7 @@
 HELPER vf32 lifted_gaussian_f32(vf32 x, f32 rate) {
   const vf32 rounded = MULADD_F32(x * (-rate * LOG2_E_F32), x, GAUSSIAN_ROUNDER_F32);
   const vf32 n = rounded - GAUSSIAN_ROUNDER_F32, scale = power_of_two_f32(rounded);
-#if HAS_FMA_INSTRUCTION
+#if MC_HAS_FMA
   const vf32 r = MULADD_F32(n, -LN_2_LOW_F32, MULADD_F32(x * -rate, x, n * -LN_2_HIGH_F32));
 #else
   const vf32 high = BITS(vf32, BITS(vu32, x) & ~0U << 12);
@@ -34,7 +34,7 @@ HELPER vf32 lifted_gaussian_f32(vf32 x, f32 rate) {
 HELPER vf64 lifted_gaussian_f64(vf64 x, f64 rate) {
   const vf64 rounded = MULADD_F64(x * (-rate * LOG2_E_F64), x, GAUSSIAN_ROUNDER_F64);
   const vf64 n = rounded - GAUSSIAN_ROUNDER_F64, scale = power_of_two_f64(rounded);
-#if HAS_FMA_INSTRUCTION
+#if MC_HAS_FMA
   const vf64 r = MULADD_F64(n, -LN_2_LOW_F64, MULADD_F64(x * -rate, x, n * -LN_2_HIGH_F64));
 #else
   const vf64 high = BITS(vf64, BITS(vu64, x) & ~0ULL << 27);

@@ -18,9 +18,9 @@
   LIBRARY_CALL(vector, LIBRARY_ENTRY_##vector(vv_##name), (library_##vector, library_##vector), \
                (a_, b_), a, b, __builtin_##name((a)[lane], (b)[lane]))
 
-#if defined(__x86_64__) && defined(__linux__)
+#if MC_HAS_LIBMVEC
 
-#if defined(__AVX2__) && defined(__FMA__)
+#if MC_HAS_AVX2 && MC_HAS_FMA
 #define LIBRARY_BYTES 32
 #define LIBRARY_ENTRY_vf32(suffix) _ZGVdN8##suffix
 #define LIBRARY_ENTRY_vf64(suffix) _ZGVdN4##suffix

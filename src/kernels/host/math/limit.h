@@ -4,7 +4,7 @@
 
 #include "kernels/host/math/pieces.h"
 
-#if defined(__AVX__)
+#if MC_HAS_AVX
 #define AT_LEAST_F32(a, low) BY_PIECE_F32(INSTRUCTION("vmaxps %1, %2, %0"), a, low, a)
 #define AT_LEAST_F64(a, low) BY_PIECE_F64(INSTRUCTION("vmaxpd %1, %2, %0"), a, low, a)
 #define AT_MOST_F32(a, high) BY_PIECE_F32(INSTRUCTION("vminps %1, %2, %0"), a, high, a)

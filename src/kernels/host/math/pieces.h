@@ -50,7 +50,7 @@ typedef f64 piece_f64 __attribute__((vector_size(PIECE_BYTES_F64)));
 
 /* An instruction as such code: %0 is its result, %1 is a_ and %2 is b_. Assembly has one spelling
  * for every width and compiler, which the builtins do not. */
-#if defined(__aarch64__)
+#if MC_HAS_NEON
 #define PIECE_REGISTER "w"
 #else
 #define PIECE_REGISTER "x"

@@ -9,7 +9,7 @@
 #include "kernels/host/math/fma.h"
 
 /* a * b + c, where b and c may be scalars. Without the instruction it rounds twice. */
-#if HAS_FMA_INSTRUCTION
+#if MC_HAS_FMA
 #define MULADD_F32(a, b, c) fma_f32(a, (b) - (vf32){0}, (c) - (vf32){0})
 #define MULADD_F64(a, b, c) fma_f64(a, (b) - (vf64){0}, (c) - (vf64){0})
 #else

@@ -5,11 +5,11 @@
 
 #include "kernels/host/math/pieces.h"
 
-#if defined(__AVX__) && LANES == 8
+#if MC_HAS_AVX && LANES == 8
 HELPER int any_lane_32(vi32 test) { return __builtin_ia32_movmskps256(BITS(vf32, test)); }
-#elif defined(__SSE2__) && LANES == 4
+#elif MC_HAS_SSE2 && LANES == 4
 HELPER int any_lane_32(vi32 test) { return __builtin_ia32_movmskps(BITS(vf32, test)); }
-#elif defined(__AVX512F__) && LANES == 16
+#elif MC_HAS_AVX512 && LANES == 16
 HELPER int any_lane_32(vi32 test) {
   return __builtin_ia32_cmpd512_mask(test, SPLAT(vi32, 0), 4 /* not equal */, 0xffff);
 }
@@ -25,9 +25,9 @@ HELPER int any_lane_32(vi32 test) {
 }
 #endif
 
-#if defined(__AVX__) && LANES == 4
+#if MC_HAS_AVX && LANES == 4
 HELPER int any_lane_64(vi64 test) { return __builtin_ia32_movmskpd256(BITS(vf64, test)); }
-#elif defined(__SSE2__) && LANES == 2
+#elif MC_HAS_SSE2 && LANES == 2
 HELPER int any_lane_64(vi64 test) { return __builtin_ia32_movmskpd(BITS(vf64, test)); }
 #else
 HELPER int any_lane_64(vi64 test) { return any_lane_32(CONVERT(vi32, test)); }

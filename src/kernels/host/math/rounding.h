@@ -4,13 +4,9 @@
 
 #include "kernels/host/math/pieces.h"
 
-#if defined(__SSE4_1__) || defined(__aarch64__)
-#define HAS_ROUNDING_INSTRUCTION 1
-#else
-#define HAS_ROUNDING_INSTRUCTION 0
-#endif
+#define HAS_ROUNDING_INSTRUCTION (MC_HAS_SSE4_1 || MC_HAS_NEON)
 
-#if defined(__aarch64__)
+#if MC_HAS_NEON
 #define TO_NEAREST "n"
 #define DOWNWARD "m"
 #define UPWARD "p"
@@ -25,7 +21,7 @@
 
 #if PIECE_BYTES_F32 == 64
 #define ROUNDING_F32(direction) "vrndscaleps $" direction ", %1, %0"
-#elif defined(__AVX__)
+#elif MC_HAS_AVX
 #define ROUNDING_F32(direction) "vroundps $" direction ", %1, %0"
 #else
 #define ROUNDING_F32(direction) "roundps $" direction ", %1, %0"
@@ -33,7 +29,7 @@
 
 #if PIECE_BYTES_F64 == 64
 #define ROUNDING_F64(direction) "vrndscalepd $" direction ", %1, %0"
-#elif defined(__AVX__)
+#elif MC_HAS_AVX
 #define ROUNDING_F64(direction) "vroundpd $" direction ", %1, %0"
 #else
 #define ROUNDING_F64(direction) "roundpd $" direction ", %1, %0"
