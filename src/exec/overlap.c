@@ -115,8 +115,8 @@ mc_status mci_find_overlaps(mci_runner *runner) {
   }
   int64_t *next = runner->key.items + runner->key.count;
   for (size_t i = 0; i < program->leaves.count; i++) {
-    *next++ =
-        2 * (int64_t)program->leaves.items[i].same_as + mci_is_aligned(&program->leaves.items[i]);
+    *next++ = (int64_t)program->leaves.items[i].same_as << 8 |
+              mci_alignment_of(&program->leaves.items[i]);
   }
   for (size_t i = 0; i < program->overlaps.count; i++) {
     *next++ = (int64_t)program->overlaps.items[i].first << 32 | program->overlaps.items[i].second;

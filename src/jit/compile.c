@@ -67,7 +67,8 @@ static void add_kernel_tasks(mci_compiler *compiler, const mci_stage *stage) {
   if (kernels[0].stores.count == 0) return;
   if (stage->chain) mci_cut_to_block(stage, &kernels[0]);
   kernels[0] = mci_arrange_loops(compiler->pool, kernels[0], inner);
-  const bool packs = mci_dialect_of(compiler->target)->packs;
+  const bool packs = mci_iterations(&kernels[0], 0, kernels[0].loop_count) >=
+                     mci_dialect_of(compiler->target)->packs_from;
   const int packed = packs ? mci_pack_operands(compiler, &kernels[0], copies) : 0;
   const bool split = !stage->chain && mci_split_reduction(compiler, kernels) == 2;
   for (int i = 0; i < packed; i++) add_packing_task(compiler, stage, &copies[i]);

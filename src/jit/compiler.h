@@ -120,7 +120,7 @@ static inline int mci_window_buffer(const mci_compiler *compiler, const mci_wind
 
 static inline bool mci_is_aligned_buffer(const mci_compiler *compiler, int buffer) {
   return buffer >= compiler->schedule->leaf_count ||
-         mci_is_aligned(&compiler->program->leaves.items[buffer]);
+         mci_alignment_of(&compiler->program->leaves.items[buffer]) == MCI_FULL_ALIGNMENT;
 }
 
 static inline uint64_t mci_inner_loops(const mci_stage *stage) {

@@ -91,6 +91,11 @@ static inline mc_dtype mci_stored_dtype(mc_dtype dtype) {
   return dtype == MC_BOOL ? MC_U8 : mci_real_dtype(dtype);
 }
 
+/* Of the whole element, even if the load takes one part. */
+static inline int mci_loaded_element_bytes(const mci_instruction *load) {
+  return mci_dtype_bytes(load->dtype) * (load->part == MCI_WHOLE ? 1 : 2);
+}
+
 static inline uint64_t mci_first_loops(int count) { return (UINT64_C(1) << count) - 1; }
 
 /* The product of the extents of loops `first` up to `end`. */

@@ -57,8 +57,9 @@ typedef struct {
 } mci_program;
 
 /* The one thing about an address that a schedule may depend on. */
-static inline bool mci_is_aligned(const mci_leaf *leaf) {
-  return (uintptr_t)leaf->address % 16 == 0;
+enum { MCI_FULL_ALIGNMENT = 16 };
+static inline int mci_alignment_of(const mci_leaf *leaf) {
+  return 1 << __builtin_ctzll((uintptr_t)leaf->address | MCI_FULL_ALIGNMENT);
 }
 
 #endif

@@ -10,6 +10,7 @@
 /* Buffer i is the program's leaf i. The temporaries follow. */
 typedef struct {
   mc_dtype dtype;
+  int alignment;        /* of its first element, up to 16 bytes */
   size_t bytes, offset; /* of a temporary, in the workspace */
   bool per_block; /* It lives within a chain, so it holds one block, in a thread's own scratch. */
   bool by_rows;   /* Its leading axis is its slowest. */

@@ -8,7 +8,9 @@ enum { STAGES_TO_LOOK_BACK = 8 };
 
 int mci_add_temporary(mci_compiler *compiler, mc_dtype dtype, int64_t count) {
   return MCI_PUSH(&compiler->schedule->pool, compiler->schedule->buffers,
-                  (mci_buffer){.dtype = dtype, .bytes = (size_t)(count * mci_dtype_bytes(dtype))});
+                  (mci_buffer){.dtype = dtype,
+                               .alignment = MCI_FULL_ALIGNMENT,
+                               .bytes = (size_t)(count * mci_dtype_bytes(dtype))});
 }
 
 bool mci_shares_memory(const mci_compiler *compiler, int leaf, int buffer) {
@@ -90,7 +92,9 @@ static void offer_destination(mci_compiler *compiler, const mci_output *output, 
 
 void mci_choose_buffers(mci_compiler *compiler, const int *order) {
   for (size_t leaf = 0; leaf < compiler->program->leaves.count; leaf++) {
-    mci_add_temporary(compiler, compiler->program->leaves.items[leaf].node->dtype, 0);
+    const mci_leaf *tensor = &compiler->program->leaves.items[leaf];
+    mci_add_temporary(compiler, tensor->node->dtype, 0);
+    compiler->schedule->buffers.items[leaf].alignment = mci_alignment_of(tensor);
   }
   int *positions = MCI_ALLOCATE(compiler->pool, int, compiler->stages.count);
   for (int at = 0; at < compiler->stages.count; at++) positions[order[at]] = at;

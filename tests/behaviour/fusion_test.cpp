@@ -15,7 +15,7 @@ TEST_F(Fusion, BlackScholesIsOneKernelThatLoadsEachInputOnce) {
   const std::string text = explain(S * normcdf(d1) - K * exp(-r * T) * normcdf(d1 - spread));
   EXPECT_TRUE(contains(text, "1 stage on"));
   EXPECT_EQ(occurrences(text, "reads tensor"), 5U);
-  EXPECT_EQ(occurrences(text, on_cuda() ? " = p" : " = LOAD("), 5U);
+  EXPECT_EQ(occurrences(text, on_cuda() ? "[way] = *(" : " = LOAD("), 5U);
 }
 
 TEST_F(Fusion, ACostlyOperandIsStoredOnlyIfBroadcastingMultipliesItsCost) {

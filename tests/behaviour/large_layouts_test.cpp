@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "support/harness.h"
+#include "behaviour/holds.h"
 
 namespace matc_test {
 namespace {
@@ -15,21 +15,6 @@ class LargeLayouts : public Behaviour {
     SKIP_UNLESS(!on_cuda(), "these loop shapes are the host's");
   }
 };
-
-// Compares element (row, column) with a function of them, and reports the first that differs.
-template <class T, class Function>
-testing::AssertionResult holds(Expr t, Function expected, double tolerance = 0) {
-  const std::vector<T> got = read<T>(t);
-  const int64_t columns = size(t, -1);
-  for (int64_t i = 0; i < count(t); i++) {
-    const T want = static_cast<T>(expected(i / columns, i % columns)),
-            have = got.at(static_cast<size_t>(i));
-    if (!(static_cast<double>(std::abs(have - want)) <= tolerance)) {
-      return testing::AssertionFailure() << "element " << i << " is " << have << ", not " << want;
-    }
-  }
-  return testing::AssertionSuccess();
-}
 
 TEST_F(LargeLayouts, TilesCoverOddSizesInEveryElementWidth) {
   for (const mc_dtype dtype : {MC_I16, MC_F32, MC_F64, MC_C64, MC_C128}) {

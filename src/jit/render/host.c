@@ -39,7 +39,8 @@ static int64_t chunks(const mci_kernel *kernel) {
 }
 
 static const char *parameter(mci_renderer *renderer, const char *type, const char *name,
-                             int number) {
+                             const mci_argument *argument, int number) {
+  (void)argument;
   return MCI_TEXT(renderer, "  %s const %s = ARGUMENT(%s, %d);", type, name, type, number);
 }
 
@@ -140,7 +141,7 @@ static const char *write_kernel(mci_renderer *renderer) {
 
 const mci_loop_shapes mci_host_shapes = {.keeps_rows = keeps_rows,
                                          .chunks = chunks,
-                                         .packs = true,
+
                                          .divides_as_floats = true,
                                          .adapt = mci_adapt_to_strips,
                                          .parameter = parameter,

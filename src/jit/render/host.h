@@ -55,7 +55,6 @@ bool mci_has_phases(const mci_renderer *renderer);
 void mci_write_early_phases(mci_renderer *renderer, mci_lane_loop *loop);
 
 void mci_open_loops(mci_renderer *renderer, int first, int end);
-void mci_close_blocks(mci_renderer *renderer, int depth);
 
 void mci_write_row(mci_renderer *renderer);
 

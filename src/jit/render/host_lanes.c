@@ -1,6 +1,5 @@
 /* Loops over vectors on the host: a main loop of whole rounds, and one more copy of the body for
  * what is left. */
-#include <string.h>
 
 #include "jit/render/host.h"
 
@@ -19,10 +18,6 @@ void mci_open_loops(mci_renderer *renderer, int first, int end) {
     mci_open_block(renderer, "for (i64 i%d = 0; i%d < %s; i%d++)", loop, loop,
                    mci_extent(renderer, loop), loop);
   }
-}
-
-void mci_close_blocks(mci_renderer *renderer, int depth) {
-  while (renderer->depth > depth) mci_close_block(renderer);
 }
 
 int mci_useful_ways(const mci_kernel *kernel) {
@@ -124,9 +119,8 @@ static void write_rounds(mci_renderer *renderer, const mci_lane_loop *loop) {
 }
 
 static void write_phases(mci_renderer *renderer, mci_lane_loop *loop) {
-  const size_t bytes = (size_t)renderer->kernel->instructions.count * sizeof *renderer->known;
   const char **known_outside = renderer->known;
-  renderer->known = memcpy(mci_pool_allocate(renderer->pool, bytes), known_outside, bytes);
+  renderer->known = mci_copy_known(renderer);
   mci_line(renderer, "const i64 slots = LEAST((%s - at + LANES - 1) / LANES, %d);", loop->last,
            MCI_PHASE_VECTORS);
   mci_write_early_phases(renderer, loop);

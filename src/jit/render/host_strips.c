@@ -14,20 +14,11 @@ enum {
   TILE_BYTES = 1024,   /* in a row of a tile */
   TILE_ROWS = 64,
   MAX_TILES = 4,
-  LEAST_TILE = 16, /* elements each way */
+
   LEAST_REUSE = 4,
   MOST_WAYS = 8,  /* enough to keep two multiply-add units busy */
   ROWS_AHEAD = 2, /* in a band, of what is prefetched */
 };
-
-static bool reads_across(const mci_kernel *kernel, const mci_instruction *load, int along) {
-  if (load->kind != MCI_IR_LOAD || load->operands[0] != MCI_NOTHING || load->part == MCI_IMAG_PART)
-    return false;
-  const int last = kernel->loop_count - 1;
-  const int64_t *stride = kernel->forms.items[load->form].stride;
-  return stride[along] == 1 && mci_abs(stride[last]) > 1 && kernel->extent[along] >= LEAST_TILE &&
-         kernel->extent[last] >= LEAST_TILE;
-}
 
 /* Lists the loads that are transposed, if a loop is the band's. */
 static int list_tiles(const mci_kernel *kernel, int along, int tiles[MAX_TILES]) {
@@ -35,18 +26,15 @@ static int list_tiles(const mci_kernel *kernel, int along, int tiles[MAX_TILES])
   for (int id = 0; along >= 0 && kernel->outer_count == kernel->loop_count && count < MAX_TILES &&
                    id < kernel->instructions.count;
        id++) {
-    if (reads_across(kernel, &kernel->instructions.items[id], along)) tiles[count++] = id;
+    const mci_instruction *load = &kernel->instructions.items[id];
+    if (load->part != MCI_IMAG_PART && mci_reads_across(kernel, load, along)) tiles[count++] = id;
   }
   return count;
 }
 
-static int element_bytes(const mci_instruction *load) {
-  return mci_dtype_bytes(load->dtype) * (load->part == MCI_WHOLE ? 1 : 2);
-}
-
 void mci_adapt_to_strips(mci_kernel *kernel) {
   const int last = kernel->loop_count - 1;
-  if (kernel->sweeps > 1 && kernel->extent[kernel->outer_count - 1] >= LEAST_TILE &&
+  if (kernel->sweeps > 1 && kernel->extent[kernel->outer_count - 1] >= MCI_LEAST_TILE &&
       mci_iterations(kernel, kernel->outer_count, kernel->loop_count) < SHORT_ROW) {
     kernel->along_inner = false;
   }
@@ -57,12 +45,7 @@ void mci_adapt_to_strips(mci_kernel *kernel) {
     if (kernel->extent[outer - 1] >= SHORT_LOOP) kernel->outer_count = outer;
     return;
   }
-  int tiles[MAX_TILES], along = last - 1, source[MCI_MAX_LOOPS];
-  while (along >= 0 && !list_tiles(kernel, along, tiles)) along--;
-  if (along < 0) return;
-  for (int loop = 0; loop <= last; loop++)
-    source[loop] = loop == last - 1 ? along : loop + (loop >= along && loop < last);
-  mci_reorder_loops(kernel, kernel->loop_count, source);
+  mci_put_band_in_place(kernel);
 }
 
 int64_t mci_band_height(const mci_kernel *kernel) {
@@ -77,7 +60,8 @@ int64_t mci_strip_length(const mci_kernel *kernel) {
   int tiles[MAX_TILES];
   int64_t length = MAP_STRIP;
   for (int i = list_tiles(kernel, kernel->outer_count - 2, tiles); i--;) {
-    length = mci_min(length, TILE_BYTES / element_bytes(&kernel->instructions.items[tiles[i]]));
+    length = mci_min(length,
+                     TILE_BYTES / mci_loaded_element_bytes(&kernel->instructions.items[tiles[i]]));
   }
   return length;
 }
@@ -94,14 +78,15 @@ static void open_band(mci_renderer *renderer) {
   for (int i = 0; i < count; i++) {
     const mci_instruction *load = &kernel->instructions.items[tiles[i]];
     mci_line(renderer, "TILE(%s, tile%d, %d, STRIP * %d);", mci_type_name(load->dtype), tiles[i],
-             TILE_ROWS, element_bytes(load));
+             TILE_ROWS, mci_loaded_element_bytes(load));
     mci_open_block(renderer, "%s", "");
     mci_line(renderer, "const i64 i%d = top, i%d = first;", along, last);
     mci_line(renderer,
              "transpose(tile%d, sizeof *tile%d, &%s, %s * %d, bottom - top, last - first, %d);",
              tiles[i], tiles[i],
              mci_element_text(renderer, load->buffer, load->form, "", (mci_part)load->part),
-             mci_stride(renderer, load->form, last), element_bytes(load), element_bytes(load));
+             mci_stride(renderer, load->form, last), mci_loaded_element_bytes(load),
+             mci_loaded_element_bytes(load));
     mci_close_block(renderer);
   }
   mci_open_block(renderer, "for (i64 i%d = top; i%d < bottom; i%d++)", along, along, along);

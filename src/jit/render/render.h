@@ -1,5 +1,5 @@
-/* From IR to source text. values.c writes the values, which both dialects share; host.c and
- * cuda.c write the loops around them.
+/* From IR to source text. values.c writes the values, which both dialects share; host.h and
+ * cuda.h describe the loops around them.
  *
  * In the text, i<k> is the position of loop k and n<k> its extent, v<k> is instruction k, p<k> a
  * pointer, s<f>_<k> a stride, and part<k>_<j> and total<k>_<j> the states of reduction k. */
@@ -26,7 +26,8 @@ typedef struct {
 
   bool *needed; /* by the sweep in hand */
   int *scope;   /* of each instruction: the depth where it was written, plus 1; 0 if out of reach */
-  const char **known; /* of each instruction: text that gives its value more cheaply, or NULL */
+  const char **known;     /* of each instruction: text that gives its value more cheaply, or NULL */
+  const char *index_type; /* of sizes and strides */
   const char *total_index; /* follows the name of a total, if those are arrays */
 
   /* On the host: the loop that lanes run along, or MCI_NOTHING, and how many are in use. */
@@ -40,15 +41,16 @@ struct mci_loop_shapes {
   bool (*keeps_rows)(double rows, double length);
   /* Into how many chunks to split a reduction's terms. */
   int64_t (*chunks)(const mci_kernel *);
-  /* Whether to pack operands; see pack.c. */
-  bool packs;
+  /* How many iterations make it worth packing operands; see pack.c. */
+  int64_t packs_from;
   /* Whether narrow integers are quicker to divide as floats. */
   bool divides_as_floats;
   /* Has the last word on the order of the loops. It may be NULL. */
   void (*adapt)(mci_kernel *);
 
   /* The text of an argument's declaration, of a load's or an index's value; and a store's lines. */
-  const char *(*parameter)(mci_renderer *, const char *type, const char *name, int number);
+  const char *(*parameter)(mci_renderer *, const char *type, const char *name, const mci_argument *,
+                           int number);
   const char *(*load)(mci_renderer *, const mci_instruction *);
   const char *(*index)(mci_renderer *, const mci_instruction *);
   void (*store)(mci_renderer *, const mci_store *);
@@ -73,6 +75,7 @@ mci_source mci_render(mci_schedule *schedule, mci_pool *scratch, const mci_targe
 void mci_line(mci_renderer *renderer, const char *format, ...) MCI_PRINTF(2, 3);
 void mci_open_block(mci_renderer *renderer, const char *format, ...) MCI_PRINTF(2, 3);
 void mci_close_block(mci_renderer *renderer);
+void mci_close_blocks(mci_renderer *renderer, int depth);
 const char *mci_join(mci_renderer *renderer, const mci_lines *lines, const char *separator);
 
 /* True the first time that a name is seen. */
@@ -93,6 +96,7 @@ const char *mci_argument_named(mci_renderer *renderer, const char *type, const c
 const char *mci_size_argument(mci_renderer *renderer, const char *name, int64_t value);
 const char *mci_extent(mci_renderer *renderer, int loop);
 const char *mci_stride(mci_renderer *renderer, int form, int loop);
+int mci_pointer_number(mci_renderer *renderer, int buffer, int form);
 const char *mci_pointer(mci_renderer *renderer, int buffer, int form);
 /* The sum of stride * position, without the form's offset. */
 const char *mci_linear_part(mci_renderer *renderer, int form);
@@ -102,6 +106,8 @@ const char *mci_form_value(mci_renderer *renderer, int form);
 const char *mci_element_text(mci_renderer *renderer, int buffer, int form, const char *more,
                              mci_part part);
 
+/* A copy of renderer->known, to stand in for it for a while. */
+const char **mci_copy_known(mci_renderer *renderer);
 /* Writes the needed values that vary with no loops but these, unless they are in reach already. */
 void mci_write_values(mci_renderer *renderer, uint64_t loops);
 void mci_write_values_before(mci_renderer *renderer, int end, uint64_t loops);
@@ -131,6 +137,12 @@ void mci_write_combine(mci_renderer *renderer, int id, mci_tuple state, mci_tupl
  */
 void mci_write_accumulate(mci_renderer *renderer, int id, mci_tuple state, const char *mask);
 void mci_write_fold(mci_renderer *renderer, int id, mci_tuple part);
+
+/* bands.c */
+enum { MCI_LEAST_TILE = 16 }; /* elements each way */
+bool mci_reads_across(const mci_kernel *kernel, const mci_instruction *load, int band);
+/* If some loop is a band, makes it the last but one. */
+void mci_put_band_in_place(mci_kernel *kernel);
 
 /* op.c: the name of a function for an op on a dtype, which it defines if need be. */
 const char *mci_op_function(mci_renderer *renderer, mci_op op, mc_dtype dtype);

@@ -34,6 +34,10 @@ void mci_close_block(mci_renderer *renderer) {
   write_line(renderer, "}", "");
 }
 
+void mci_close_blocks(mci_renderer *renderer, int depth) {
+  while (renderer->depth > depth) mci_close_block(renderer);
+}
+
 const char *mci_join(mci_renderer *renderer, const mci_lines *lines, const char *separator) {
   size_t length = 0;
   for (int i = 0; i < lines->count; i++) length += strlen(lines->items[i]) + strlen(separator);
@@ -62,13 +66,13 @@ const char *mci_argument_named(mci_renderer *renderer, const char *type, const c
                                mci_argument argument) {
   if (!mci_is_new_name(renderer, name)) return name;
   const int number = MCI_PUSH(&renderer->schedule->pool, renderer->source.arguments, argument);
-  const char *declaration = renderer->dialect->parameter(renderer, type, name, number);
+  const char *declaration = renderer->dialect->parameter(renderer, type, name, &argument, number);
   (void)MCI_PUSH(renderer->pool, renderer->parameters, declaration);
   return name;
 }
 
 const char *mci_size_argument(mci_renderer *renderer, const char *name, int64_t value) {
-  return mci_argument_named(renderer, "i64", name,
+  return mci_argument_named(renderer, renderer->index_type, name,
                             (mci_argument){MCI_CONSTANT_ARGUMENT, .value = value});
 }
 
@@ -105,11 +109,15 @@ const char *mci_stride(mci_renderer *renderer, int form, int loop) {
   return mci_size_argument(renderer, MCI_TEXT(renderer, "s%d_%d", first, loop), stride);
 }
 
+int mci_pointer_number(mci_renderer *renderer, int buffer, int form) {
+  const int key[] = {buffer, form};
+  return mci_intern(renderer->pool, &renderer->pointers, key, sizeof key);
+}
+
 const char *mci_pointer(mci_renderer *renderer, int buffer, int form) {
   const mc_dtype dtype = renderer->schedule->buffers.items[buffer].dtype;
   const mci_form *linear = &renderer->kernel->forms.items[form];
-  const int key[] = {buffer, form};
-  const int number = mci_intern(renderer->pool, &renderer->pointers, key, sizeof key);
+  const int number = mci_pointer_number(renderer, buffer, form);
   return mci_argument_named(
       renderer, MCI_TEXT(renderer, "%s *", mci_type_name(mci_stored_dtype(dtype))),
       MCI_TEXT(renderer, "p%d", number),

@@ -101,6 +101,11 @@ static const char *value_text(mci_renderer *renderer, int id) {
   }
 }
 
+const char **mci_copy_known(mci_renderer *renderer) {
+  const size_t bytes = (size_t)renderer->kernel->instructions.count * sizeof *renderer->known;
+  return memcpy(mci_pool_allocate(renderer->pool, bytes), renderer->known, bytes);
+}
+
 void mci_write_values_before(mci_renderer *renderer, int end, uint64_t loops) {
   for (int id = 0; id < end; id++) {
     const mci_instruction *instruction = instruction_at(renderer, id);
@@ -241,6 +246,7 @@ mci_source mci_render(mci_schedule *schedule, mci_pool *scratch, const mci_targe
                            .needed = MCI_ALLOCATE(scratch, bool, kernel->instructions.count),
                            .scope = MCI_ALLOCATE(scratch, int, kernel->instructions.count),
                            .known = MCI_ALLOCATE(scratch, const char *, kernel->instructions.count),
+                           .index_type = "i64",
                            .total_index = "",
                            .lane_loop = MCI_NOTHING};
   renderer.out = &renderer.head;
