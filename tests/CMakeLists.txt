@@ -137,6 +137,7 @@ foreach(configuration simulator host gpu)
 endforeach()
 
 add_subdirectory(acceptance)
+add_subdirectory(architectures)
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/oracle/CMakeLists.txt")
   add_subdirectory(oracle)
 endif()
