@@ -121,6 +121,7 @@ set(fallback_tests
   Reductions.OverEverything Reductions.OverRows Reductions.OverColumns Reductions.Softmax
   Reductions.TheFirstNan* Casts.Halves* Casts.ANanWith* Features.HalvesConvert*
   Operators.AreAccurate* LargeLayouts.TilesCover* LargeLayouts.StreamingStores*
+  CudaKernels.TeamsOfEverySizeSumRows CudaKernels.FewResults*
   Rounding.ATileOrAStride* Memory.* Cuda.TwoStreams* Cuda.MemoryThatWasFreed*)
 list(JOIN fallback_tests : fallback_filter)
 foreach(configuration simulator host gpu)
