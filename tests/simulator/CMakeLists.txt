@@ -43,9 +43,8 @@ configure_file(kernel/embedded.h.in generated/embedded.h @ONLY)
 
 # A stand-in is optimised and free of sanitizers in every build, like the library it replaces. It
 # has its own C++ runtime because ASan breaks exceptions in one that a C program loads late.
-function(add_stand_in target file_name)
+function(add_stand_in target file_name exports)
   add_library(${target} SHARED ${ARGN})
-  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME "${file_name}" SUFFIX "" LIBRARY_OUTPUT_DIRECTORY "${simulator_folder}"
     CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET default LINK_DEPENDS "${exports}")
@@ -56,11 +55,12 @@ function(add_stand_in target file_name)
   target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
-add_stand_in(matc_simulator_driver libcuda.so.1
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+add_stand_in(matc_simulator_driver libcuda.so.1 "${exports}"
   cubin.cpp report.cpp settings.cpp
   driver/addresses.cpp driver/allocate.cpp driver/call.cpp driver/context.cpp driver/copy.cpp
   driver/device.cpp driver/memory.cpp driver/module.cpp driver/pool.cpp driver/queue.cpp
-  driver/stream.cpp
+  driver/capture.cpp driver/graph.cpp driver/stream.cpp
   kernel/build.cpp kernel/checks.cpp kernel/fiber.cpp kernel/grid.cpp kernel/ptx.cpp
   libraries/cublas.cpp libraries/cufft.cpp libraries/fourier.cpp)
 target_include_directories(matc_simulator_driver PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
@@ -72,15 +72,20 @@ add_custom_command(TARGET matc_simulator_driver POST_BUILD
   COMMAND "${CMAKE_COMMAND}" -E create_symlink libcuda.so.1 "libcublas.so.${cublas_major}"
   WORKING_DIRECTORY "${simulator_folder}" VERBATIM)
 
-add_stand_in(matc_simulator_nvrtc "libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}"
+add_stand_in(matc_simulator_nvrtc "libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}" "${exports}"
   cubin.cpp libraries/nvrtc.cpp)
 set(toolkit_version "${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
 target_compile_definitions(matc_simulator_nvrtc PRIVATE
   "SIMULATOR_REAL_NVRTC=\"${MATC_SIMULATOR_NVRTC}\""
   "SIMULATOR_NVRTC_BUILTINS=\"libnvrtc-builtins.so.${toolkit_version}\"")
 
+configure_file(runtime.map.in generated/runtime.map @ONLY)
+add_stand_in(matc_simulator_runtime "libcudart.so.${CUDAToolkit_VERSION_MAJOR}"
+  "${CMAKE_CURRENT_BINARY_DIR}/generated/runtime.map" libraries/cudart.cpp)
+target_link_libraries(matc_simulator_runtime PRIVATE matc_simulator_driver)
+
 add_custom_target(matc_simulator)
-add_dependencies(matc_simulator matc_simulator_driver matc_simulator_nvrtc)
+add_dependencies(matc_simulator matc_simulator_driver matc_simulator_nvrtc matc_simulator_runtime)
 
 if(TARGET GTest::gtest_main)
   add_subdirectory(selftest)

@@ -41,6 +41,25 @@ constexpr ErrorText error_texts[] = {
     ERROR_TEXT(CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned address"),
     ERROR_TEXT(CUDA_ERROR_LAUNCH_FAILED, "unspecified launch failure"),
     ERROR_TEXT(CUDA_ERROR_NOT_SUPPORTED, "operation not supported"),
+    ERROR_TEXT(CUDA_ERROR_NOT_PERMITTED, "operation not permitted"),
+    ERROR_TEXT(CUDA_ERROR_ILLEGAL_STATE, "the operation cannot be performed in the present state"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+               "operation not permitted when stream is capturing"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED,
+               "operation failed due to a previous error during capture"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_MERGE,
+               "operation would result in a merge of separate capture sequences"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_UNMATCHED,
+               "capture was not ended in the same stream as it began"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_UNJOINED, "capturing stream has unjoined work"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_ISOLATION,
+               "dependency created on uncaptured work in another stream"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,
+               "operation would make the legacy stream depend on a capturing blocking stream"),
+    ERROR_TEXT(CUDA_ERROR_CAPTURED_EVENT,
+               "operation not permitted on an event last recorded in a capturing stream"),
+    ERROR_TEXT(CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD,
+               "attempt to terminate a thread-local capture sequence from another thread"),
     ERROR_TEXT(CUDA_ERROR_UNKNOWN, "unknown error"),
 };
 
@@ -56,6 +75,7 @@ CUresult describe(CUresult code, const char *ErrorText::*field, const char **tex
 }  // namespace
 
 std::mutex driver_mutex;
+thread_local bool in_callback = false;
 
 void trace(const char *name) {
   if (settings().trace) std::fprintf(stderr, "matc simulator trace: %s\n", name);

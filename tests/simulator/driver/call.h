@@ -18,14 +18,25 @@ extern std::mutex driver_mutex;
 void trace(const char *name);
 void require_initialized();
 
+// Fails for a call that the thread's capture mode bans just now.
+void refuse_if_unsafe(const char *call);
+
+// Calls the destructors of user objects that are due. They may not call the driver.
+void call_destructors();
+extern thread_local bool in_callback;
+
 // Runs the body of an entry point. cuFFT and cuBLAS give `driver_failed` for the driver's errors.
 template <class Result, class Body>
 Result library_call(const char *name, Result driver_failed, const Body &body) {
-  const std::lock_guard lock(driver_mutex);
+  std::unique_lock lock(driver_mutex, std::defer_lock);
+  if (!in_callback) lock.lock();
   trace(name);
   try {
+    if (in_callback) fail(CUDA_ERROR_NOT_PERMITTED, "a user object's destructor calls CUDA");
     require_initialized();
+    refuse_if_unsafe(name);
     body();
+    call_destructors();
     return Result{};
   } catch (const Failure &failure) {
     report(name, failure);

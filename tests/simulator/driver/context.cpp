@@ -2,7 +2,7 @@
 
 #include "../settings.h"
 #include "call.h"
-#include "queue.h"
+#include "capture.h"
 
 namespace simulator {
 namespace {
@@ -35,6 +35,8 @@ Context &top() {
 
 void destroy(Context &context) {
   finish(all_work_of(context));
+  destroy_captures(context);
+  destroy_graphs(context);
   destroy_streams_and_events(context);
   destroy_allocations(context);
   destroy_modules(context);
@@ -139,6 +141,7 @@ CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId) {
 CUresult cuCtxSynchronize() {
   return driver_call(__func__, [&] {
     const Context &context = current_context();
+    refuse_if_any_is_capturing(context);
     synchronize(context, all_work_of(context));
   });
 }

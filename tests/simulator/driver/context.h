@@ -33,5 +33,7 @@ inline CUcontext handle_of(Context &context) { return reinterpret_cast<CUcontext
 void destroy_streams_and_events(const Context &context);
 void destroy_allocations(const Context &context);
 void destroy_modules(const Context &context);
+void destroy_captures(const Context &context);
+void destroy_graphs(const Context &context);
 
 }  // namespace simulator

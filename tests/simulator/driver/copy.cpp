@@ -4,6 +4,7 @@
 
 #include "addresses.h"
 #include "call.h"
+#include "capture.h"
 #include "memory.h"
 
 namespace simulator {
@@ -51,6 +52,7 @@ void upload(const char *name, CUdeviceptr destination, const void *source, size_
     return;
   }
   // Pageable memory is staged. Even the blocking call may return before the bytes have arrived.
+  refuse_if_capturing(stream, "capturing a copy from pageable memory is not simulated");
   if (blocks) wait_for(stream);
   auto deliver =
       [to, staged = std::string(static_cast<const char *>(source), size)](const Moment &moment) {

@@ -26,6 +26,7 @@ struct Function {
   KernelResources resources;
   size_t max_dynamic_shared_bytes;
   std::shared_ptr<const HostKernel> kernel;
+  std::shared_ptr<int> code = std::make_shared<int>();  // It goes with the module.
 };
 
 auto &modules = *new HandleTable<CUmodule, Module>("module");
@@ -63,7 +64,10 @@ void check_shape(const Function &function, const LaunchShape &shape) {
 class Launch {
  public:
   Launch(const Function &function, const LaunchShape &shape, void **arguments)
-      : kernel_(function.kernel), shape_(shape), arguments_(kernel_->argument_bytes, '\0') {
+      : code_(function.code),
+        kernel_(function.kernel),
+        shape_(shape),
+        arguments_(kernel_->argument_bytes, '\0') {
     for (size_t i = 0; i < kernel_->parameters.size(); ++i) {
       const Parameter &parameter = kernel_->parameters[i];
       if (arguments == nullptr || arguments[i] == nullptr) {
@@ -80,6 +84,7 @@ class Launch {
 
   void operator()(const Moment &moment) const {
     if (bad_argument_) throw Failure(*bad_argument_);
+    if (code_.expired()) fail(CUDA_ERROR_LAUNCH_FAILED, "its module was unloaded before it ran");
     std::vector<Buffer> buffers;
     buffers.reserve(allocations_.size());
     for (const auto &allocation : allocations_) {
@@ -116,6 +121,7 @@ class Launch {
     }
   }
 
+  std::weak_ptr<int> code_;
   std::shared_ptr<const HostKernel> kernel_;
   LaunchShape shape_;
   std::string arguments_;

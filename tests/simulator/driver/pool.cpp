@@ -3,6 +3,7 @@
 
 #include "../settings.h"
 #include "call.h"
+#include "capture.h"
 #include "memory.h"
 
 namespace simulator {
@@ -30,6 +31,7 @@ void trim(Pool &pool, size_t bytes_to_keep) {
 }
 
 void allocate_in_order(CUdeviceptr &address, size_t size, CUmemoryPool handle, Stream &stream) {
+  refuse_if_capturing(stream, "a graph's allocation nodes are not simulated");
   const std::shared_ptr<Pool> &pool = pools.at(handle);
   const auto allocation = allocate(*pool->context, MemoryKind::device, size, pool);
   allocation->allocated = advance(stream);
@@ -109,6 +111,7 @@ CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream) {
     require_pools();
     Stream &stream = current_stream(hStream);
     if (dptr == 0) return;
+    refuse_if_capturing(stream, "a graph can free only what a graph allocated");
     const std::shared_ptr<Allocation> allocation = withdraw(dptr, false);
     const auto release = [allocation](const Moment &moment) {
       use({allocation, 0, allocation->size}, Access::write, moment);

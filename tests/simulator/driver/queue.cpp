@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "call.h"
+#include "capture.h"
 #include "memory.h"
 
 namespace simulator {
@@ -35,7 +36,8 @@ void run_until(Stream &stream, uint64_t tick) {
 // Reusing the slots of finished streams keeps clocks short.
 Stream &free_slot() {
   for (Stream &stream : streams) {
-    if (!stream.open && waited_for[stream.slot] >= stream.clock[stream.slot]) return stream;
+    if (!stream.open && !stream.capture && waited_for[stream.slot] >= stream.clock[stream.slot])
+      return stream;
   }
   streams.emplace_back();
   streams.back().slot = streams.size() - 1;
@@ -85,6 +87,7 @@ Stamp advance(Stream &stream) {
 }
 
 void enqueue(Stream &stream, const char *name, Action action, size_t held_bytes) {
+  if (stream.capture) return capture_work(stream, name, std::move(action));
   if (total_held_bytes > max_held_bytes) {
     for (const Stream &other : streams) make_progress(other.clock);
   } else if (stream.pending.size() >= max_pending_work) {

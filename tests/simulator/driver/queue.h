@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "context.h"
@@ -49,6 +50,8 @@ struct Work {
   size_t held_bytes;
 };
 
+struct Capture;
+
 struct Stream {
   Context *context = nullptr;
   size_t slot = 0;
@@ -58,6 +61,8 @@ struct Stream {
   bool polled = false;
   Clock clock;
   std::deque<Work> pending;
+  std::shared_ptr<Capture> capture;
+  std::vector<CUgraphNode> ends;  // what the next captured node depends on
 };
 
 Stream &open_stream(Context &context, bool blocking);
@@ -73,7 +78,7 @@ Stream &current_stream(CUstream handle);
 Stamp advance(Stream &stream);
 
 // `held_bytes` is host memory that is released only when the action runs. If the action fails, its
-// context has a fault.
+// context has a fault. In a capture the action becomes a node, and runs in each replay.
 void enqueue(Stream &stream, const char *name, Action action, size_t held_bytes = 0);
 
 Clock all_work_of(const Context &context);

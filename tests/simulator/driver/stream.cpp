@@ -1,16 +1,10 @@
 // The entry points for streams and events.
 #include "../settings.h"
 #include "call.h"
-#include "queue.h"
+#include "capture.h"
 
 namespace simulator {
 namespace {
-
-struct Event {
-  Context *context;
-  Clock clock;
-  bool polled;
-};
 
 auto &streams = *new HandleTable<CUstream, Stream *>("stream");
 auto &events = *new HandleTable<CUevent, Event>("event");
@@ -27,6 +21,8 @@ Stream &per_thread_stream(Context &context) {
 
 // A wait on the legacy stream covers the blocking streams too.
 const Clock &work_of(Stream &stream) {
+  refuse_if_capturing(stream, "it waits for or queries a stream that is being captured");
+  refuse_if_implicit(stream);
   if (&stream == stream.context->legacy_stream) advance(stream);
   return stream.clock;
 }
@@ -51,8 +47,11 @@ Stream &find_stream(CUstream handle) {
 Stream &current_stream(CUstream handle) {
   Stream &stream = find_stream(handle);
   require_current(*stream.context, "stream");
+  refuse_if_implicit(stream);
   return stream;
 }
+
+Event &find_event(CUevent handle) { return events.at(handle); }
 
 void destroy_streams_and_events(const Context &context) {
   close_streams(context);
@@ -98,20 +97,20 @@ CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx) {
 }
 
 CUresult cuStreamGetId(CUstream hStream, unsigned long long *streamId) {
-  return driver_call(__func__, [&] { required(streamId) = find_stream(hStream).id; });
-}
-
-CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus) {
   return driver_call(__func__, [&] {
-    find_stream(hStream);
-    required(captureStatus) = CU_STREAM_CAPTURE_STATUS_NONE;
+    const Stream &stream = find_stream(hStream);
+    refuse_if_capturing(stream, "it asks for the id of a stream that is being captured");
+    required(streamId) = stream.id;
   });
 }
 
 CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned int Flags) {
   return driver_call(__func__, [&] {
-    if (Flags != 0) fail(CUDA_ERROR_INVALID_VALUE, "flags %u need a graph capture", Flags);
+    if (Flags > CU_EVENT_WAIT_EXTERNAL) fail(CUDA_ERROR_INVALID_VALUE, "unknown flags %u", Flags);
     Stream &stream = current_stream(hStream);
+    if (Flags != 0 || stream.capture || events.at(hEvent).capture) {
+      return capture_wait(stream, hEvent, Flags != 0);
+    }
     stream.clock.join(events.at(hEvent).clock);
     advance(stream);
   });
@@ -123,7 +122,7 @@ CUresult cuEventCreate(CUevent *phEvent, unsigned int Flags) {
     if (Flags > (CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING)) {
       fail(CUDA_ERROR_INVALID_VALUE, "flags %u are not simulated", Flags);
     }
-    handle = events.add({&current_context(), {}, false});
+    handle = events.add({&current_context()});
   });
 }
 
@@ -136,15 +135,16 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
     Stream &stream = current_stream(hStream);
     Event &event = events.at(hEvent);
     require_current(*event.context, "event");
+    if (stream.capture) return capture_record(stream, event);
     advance(stream);
-    event.clock = stream.clock;
-    event.polled = false;
+    event.set(stream.clock);
   });
 }
 
 CUresult cuEventQuery(CUevent hEvent) {
   return driver_call(__func__, [&] {
     Event &event = events.at(hEvent);
+    refuse_if_captured(event);
     poll(*event.context, event.clock, event.polled);
   });
 }
@@ -152,6 +152,7 @@ CUresult cuEventQuery(CUevent hEvent) {
 CUresult cuEventSynchronize(CUevent hEvent) {
   return driver_call(__func__, [&] {
     const Event &event = events.at(hEvent);
+    refuse_if_captured(event);
     synchronize(*event.context, event.clock);
   });
 }

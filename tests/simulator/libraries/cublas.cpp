@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "../driver/call.h"
+#include "../driver/capture.h"
+#include "../driver/graph.h"
 #include "../driver/memory.h"
 #include "../garbage.h"
 
@@ -127,7 +129,9 @@ void enqueue_product(const char *name, cublasHandle_t handle, const Product &pro
   const T alpha = required(static_cast<const T *>(product.alpha), CUBLAS_STATUS_INVALID_VALUE);
   const T beta = required(static_cast<const T *>(product.beta), CUBLAS_STATUS_INVALID_VALUE);
   const Span workspace = session.workspace;
-  enqueue(current_stream(session.stream), name, [=](const Moment &moment) {
+  Stream &stream = current_stream(session.stream);
+  if (stream.capture && !workspace.allocation) graphs.at(stream.capture->graph).allocates = true;
+  enqueue(stream, name, [=](const Moment &moment) {
     // Scribbling on all of a workspace would cost more than most products.
     if (char *scratch = elements<char>(workspace, Access::write, moment)) {
       fill_with_garbage(scratch, std::min<size_t>(workspace.size, 4096));

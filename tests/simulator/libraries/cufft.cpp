@@ -58,6 +58,7 @@ struct Plan {
   CUdeviceptr work_area = 0;
   CUdeviceptr own_work_area = 0;
   std::shared_ptr<const Problem> problem;
+  std::shared_ptr<int> tables = std::make_shared<int>();
 };
 
 auto &plans = *new HandleTable<cufftHandle, Plan>("plan", CUFFT_INVALID_PLAN);
@@ -184,7 +185,9 @@ void enqueue_transform(const char *name, const Plan &plan, CUdeviceptr input, CU
   const Span result =
       operand<Real>(output, to.extent(problem->batches) * sizeof(Real), "the output");
   const Span work = operand<Real>(plan.work_area, problem->work_bytes, "the work area");
+  const std::weak_ptr<int> tables = plan.tables;
   enqueue(current_stream(plan.stream), name, [=](const Moment &moment) {
+    if (tables.expired()) fail(CUDA_ERROR_ILLEGAL_ADDRESS, "its plan was destroyed before it ran");
     // Scribbling before and after spoils an input or an output that shares the work area.
     char *scratch = use(work, Access::write, moment);
     fill_with_garbage(scratch, work.size);
@@ -249,7 +252,6 @@ cufftResult cufftDestroy(cufftHandle plan) {
   return fft_call(__func__, [&] {
     const CUdeviceptr work_area = current_plan(plan).own_work_area;
     plans.remove(plan);
-    // Work that is still queued keeps the memory until it has run.
     if (work_area != 0) withdraw(work_area, false);
   });
 }
