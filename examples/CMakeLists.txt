@@ -8,5 +8,18 @@ else()
 endif()
 matc_add_program(black_scholes TEST_ON host simulator gpu TEST_ARGUMENTS 1003)
 
+if(TARGET CUDA::cudart)
+  find_package(Threads REQUIRED)
+  matc_add_program(cuda_interop TEST_ON simulator gpu)
+  target_link_libraries(cuda_interop PRIVATE CUDA::cudart Threads::Threads)
+  # Unlike the older RPATH, a RUNPATH gives way to the simulator's folder on LD_LIBRARY_PATH.
+  target_link_options(cuda_interop PRIVATE LINKER:--enable-new-dtags)
+elseif(MATC_BUILD_TESTS)
+  foreach(configuration simulator gpu)
+    matc_add_skipped_test(${configuration}.examples.cuda_interop ${configuration}
+      "it needs the CUDA toolkit's runtime")
+  endforeach()
+endif()
+
 # The loop that matc is timed against is built with -O2 in every build type: the last level wins.
 target_compile_options(black_scholes PRIVATE -O2)

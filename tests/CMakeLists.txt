@@ -88,6 +88,15 @@ if(TARGET matc_simulator)
   add_dependencies(matc_tests matc_simulator)
 endif()
 
+find_path(MATC_NVTX_FOLDER nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+if(has_cuda AND MATC_NVTX_FOLDER)
+  add_library(matc_test_profiler MODULE profiler/profiler.c)
+  target_include_directories(matc_test_profiler SYSTEM PRIVATE "${MATC_NVTX_FOLDER}")
+  add_dependencies(matc_tests matc_test_profiler)
+  set_property(SOURCE behaviour/profiling_test.cpp PROPERTY COMPILE_DEFINITIONS
+    "MATC_TEST_PROFILER=\"$<TARGET_FILE:matc_test_profiler>\"")
+endif()
+
 math(EXPR last_shard "${MATC_TEST_SHARDS} - 1")
 foreach(configuration simulator host interpreter gpu)
   set(command matc_tests)

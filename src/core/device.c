@@ -100,36 +100,3 @@ mc_status mci_copy(const mci_queue *to_queue, void *to, const mci_queue *from_qu
 mc_status mci_finish(const mci_queue *queue) {
   return queue->device ? queue->device->operations->finish(queue) : MC_OK;
 }
-
-mc_status mci_record_fence(const mci_queue *queue, mci_fence **fence) {
-  *fence = NULL;
-  if (!queue->device) return MC_OK;
-  mci_fence *made = malloc(sizeof *made);
-  if (!made) return mci_finish(queue); /* Finished work needs no fence. */
-  *made = (mci_fence){.references = 1, .device = queue->device, .queue_id = queue->id};
-  const mc_status status = queue->device->operations->record(queue, &made->event);
-  if (status == MC_OK) {
-    *fence = made;
-  } else {
-    free(made);
-  }
-  return status;
-}
-
-mc_status mci_await_fence(const mci_queue *queue, const mci_fence *fence) {
-  if (!fence) return MC_OK;
-  if (!queue->device) return fence->device->operations->wait(fence->device, fence->event);
-  if (fence->device == queue->device && fence->queue_id == queue->id) return MC_OK;
-  return queue->device->operations->await(queue, fence->event);
-}
-
-mci_fence *mci_retain_fence(mci_fence *fence) {
-  if (fence) atomic_fetch_add(&fence->references, 1);
-  return fence;
-}
-
-void mci_release_fence(mci_fence *fence) {
-  if (!fence || atomic_fetch_sub(&fence->references, 1) != 1) return;
-  fence->device->operations->discard(fence->device, fence->event);
-  free(fence);
-}

@@ -4,21 +4,35 @@
 #define MATC_CORE_DEVICE_H
 
 #include <matc/types.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
+#include "core/array.h"
+
 typedef struct mci_device mci_device;
+typedef struct mci_fence mci_fence; /* core/fence.h */
+typedef struct mci_graph mci_graph; /* core/graph.h */
+
+/* The latest fence of each of some queues. */
+typedef MCI_ARRAY_TYPE(mci_fence *) mci_fences;
+
+/* What the current public call has learnt of a queue's context, so that it need not ask again. */
+typedef enum { MCI_CONTEXT_UNKNOWN, MCI_CONTEXT_ALIVE, MCI_CONTEXT_CURRENT } mci_context_state;
 
 /* Where work is done in order: a stream, or with no device the calling thread. A caller's stream
  * may be used only until the public call that was given it returns. */
 typedef struct {
   mci_device *device;
   void *stream;
-  uint64_t id; /* Unlike a stream's handle, this is never reused. */
+  uint64_t id;      /* Unlike a stream's handle, this is never reused. */
+  mci_graph *graph; /* that the stream is being captured into, or NULL */
+  mci_context_state context;
 } mci_queue;
 
 typedef enum { MCI_PLAIN_MEMORY, MCI_PINNED_MEMORY, MCI_MANAGED_MEMORY } mci_memory_kind;
 
-/* Any thread may call these, and finds its current context as it left it. Sizes are never zero. */
+/* Any thread may call these, and finds its current context as it left it. Sizes are never zero.
+ * A queue that is being captured can only record and await; none of these spoils a capture. */
 typedef struct {
   /* In the queue's order. Memory is aligned to 256 bytes. */
   mc_status (*allocate)(const mci_queue *, size_t bytes, void **memory);
@@ -42,14 +56,24 @@ typedef struct {
   void (*discard)(mci_device *, void *event);
 
   mc_status (*finish)(const mci_queue *);
-  /* Waits for every stream, the program's own too. */
+  /* Waits for every stream, the program's own too. It refuses during a capture that it knows of,
+   * and is the one exception: it spoils any other. */
   mc_status (*finish_all)(mci_device *);
+
+  /* Whether the graph's capture is still going on, or with NULL whether any is known to be. */
+  bool (*is_capturing)(mci_device *, const mci_graph *);
+  /* Adds an event of any device to what later replays wait for. */
+  mc_status (*add_predecessor)(mci_graph *, void *event);
+  /* Captures that wait. */
+  mc_status (*await_predecessors)(const mci_queue *);
 } mci_device_operations;
 
 /* The first member of an executor's own record. A device lasts as long as the process. */
 struct mci_device {
   const mci_device_operations *operations;
   mci_queue own; /* for calls that are given no stream; it does not wait for the default stream */
+  pthread_mutex_t lock;
+  mci_fences latest; /* of all the library's work */
 };
 
 extern const mci_queue mci_host_queue;
@@ -70,18 +94,8 @@ mc_status mci_copy(const mci_queue *to_queue, void *to, const mci_queue *from_qu
 
 mc_status mci_finish(const mci_queue *queue);
 
-/* A point in a device's queue. It stays valid after its stream is destroyed. */
-typedef struct {
-  atomic_size_t references;
-  mci_device *device;
-  uint64_t queue_id;
-  void *event;
-} mci_fence;
-
-/* Gives NULL for the host, whose work is done when it returns. All of these accept NULL. */
-mc_status mci_record_fence(const mci_queue *queue, mci_fence **fence);
-mc_status mci_await_fence(const mci_queue *queue, const mci_fence *fence);
-mci_fence *mci_retain_fence(mci_fence *fence);
-void mci_release_fence(mci_fence *fence);
+static inline bool mci_is_capturing(mci_device *device) {
+  return device && device->operations->is_capturing(device, NULL);
+}
 
 #endif

@@ -1,12 +1,11 @@
-#include "core/storage.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/counters.h"
-#include "core/error.h"
+#include "core/graph.h"
+#include "core/storage_private.h"
 
-static void lock(mci_storage *storage) {
+void mci_lock_storage(mci_storage *storage) {
   pthread_mutex_lock(&storage->lock);
   if (storage->gate & MCI_GATE_OPEN) storage->gate -= MCI_GATE_OPEN;
 }
@@ -17,11 +16,12 @@ static bool rests_on_host(const mci_storage *storage) {
     if (side->current) return false;
   }
   return !host->device && host->current && host->data && !storage->last_writer &&
-         !storage->written && !storage->reads.count && !storage->users && !storage->revoked;
+         !storage->work.written && !storage->work.reads.count && !storage->users &&
+         !storage->revoked && !storage->holds;
 }
 
 /* The gate stays shut while anyone waits, so that those who leave by it know to wake them. */
-static void unlock(mci_storage *storage) {
+void mci_unlock_storage(mci_storage *storage) {
   if (!storage->waiters && rests_on_host(storage)) storage->gate += MCI_GATE_OPEN;
   pthread_mutex_unlock(&storage->lock);
 }
@@ -33,9 +33,9 @@ static void await_change(mci_storage *storage) {
 }
 
 void mci_wake_waiters(mci_storage *storage) {
-  lock(storage);
+  mci_lock_storage(storage);
   pthread_cond_broadcast(&storage->idle);
-  unlock(storage);
+  mci_unlock_storage(storage);
 }
 
 static bool is_in_use(const mci_storage *storage) { return storage->users || storage->gate; }
@@ -77,17 +77,8 @@ mc_status mci_share_storage(mci_storage *storage, mci_memory_kind memory, mci_de
 
 /* Orders a queue after the work in flight that an access would conflict with. */
 static mc_status await_work(const mci_storage *storage, const mci_queue *queue, mci_access access) {
-  MCI_TRY(mci_await_fence(queue, storage->written));
-  for (size_t i = 0; access != MCI_READ && i < storage->reads.count; i++) {
-    MCI_TRY(mci_await_fence(queue, storage->reads.items[i]));
-  }
-  return MC_OK;
-}
-
-static void forget_work(mci_storage *storage) {
-  mci_release_fence(storage->written);
-  storage->written = NULL;
-  while (storage->reads.count) mci_release_fence(storage->reads.items[--storage->reads.count]);
+  MCI_TRY(mci_await_work(&storage->work, queue, access != MCI_READ));
+  return storage->holds ? mci_await_replays(storage, queue, access) : MC_OK;
 }
 
 static void free_side(const mci_storage *storage, const mci_side *side) {
@@ -108,8 +99,14 @@ mci_storage *mci_retain_storage(mci_storage *storage) {
   return storage;
 }
 
-void mci_release_storage(mci_storage *storage) {
-  if (atomic_fetch_sub(&storage->references, 1) != 1) return;
+static void destroy(void *subject) {
+  mci_storage *storage = subject;
+  /* Ending a loan waits for the whole device, and freeing shared memory may. */
+  if (mci_is_capturing(storage->allocator) ||
+      (!storage->wrapped && mci_is_capturing(storage->borrower))) {
+    mci_postpone(&storage->freeing, destroy, storage);
+    return;
+  }
   (void)mci_end_loan(storage);
   if (!storage->wrapped) free_side(storage, &storage->first);
   for (mci_side *side = storage->first.next, *next; side; side = next) {
@@ -117,19 +114,15 @@ void mci_release_storage(mci_storage *storage) {
     free_side(storage, side);
     free(side);
   }
-  forget_work(storage);
-  free(storage->reads.items);
+  mci_free_work(&storage->work);
   pthread_mutex_destroy(&storage->lock);
   pthread_cond_destroy(&storage->idle);
   free(storage);
   mci_count_down(MCI_LIVE_TENSORS, 1);
 }
 
-/* The host's side if that is current. */
-static mci_side *current_side(mci_storage *storage) {
-  mci_side *side = &storage->first;
-  while (side && !side->current) side = side->next;
-  return side;
+void mci_release_storage(mci_storage *storage) {
+  if (atomic_fetch_sub(&storage->references, 1) == 1) destroy(storage);
 }
 
 static mci_side *side_on(mci_storage *storage, mci_device *device) {
@@ -148,14 +141,14 @@ static mc_status note_enqueued(mci_storage *storage, const mci_queue *queue) {
   if (!queue->device) return MC_OK;
   mci_fence *fence;
   MCI_TRY(mci_record_fence(queue, &fence));
-  mci_release_fence(storage->written);
-  storage->written = fence;
+  mci_release_fence(storage->work.written);
+  storage->work.written = fence;
   return MC_OK;
 }
 
 static mc_status refresh(mci_storage *storage, mci_side *side, const mci_queue *queue,
                          mci_access access) {
-  const mci_side *source = current_side(storage);
+  const mci_side *source = mci_current_side(storage);
   if (!side->data) {
     const bool zeroed = !source && access != MCI_REPLACE;
     MCI_TRY(mci_allocate(queue, storage->bytes, zeroed, &side->data));
@@ -176,7 +169,20 @@ static mc_status refresh(mci_storage *storage, mci_side *side, const mci_queue *
   return MC_OK;
 }
 
-static void note_write(mci_storage *storage, mci_device *device) {
+/* A new tensor is zeroed once, outside the capture, and not by each replay. Even one that the graph
+ * overwrites needs its values, since it can be read before the first replay. */
+static mc_status refresh_for_capture(mci_storage *storage, mci_side *side) {
+  if (mci_current_side(storage)) {
+    return mci_fail_capture(
+        "a tensor's values are not on this device, and would need an upload. Use it there once "
+        "before the capture");
+  }
+  const mci_queue *own = mci_own_queue(side->device);
+  MCI_TRY(await_work(storage, own, MCI_WRITE));
+  return refresh(storage, side, own, MCI_WRITE);
+}
+
+void mci_note_write(mci_storage *storage, mci_device *device) {
   if (storage->home) {
     storage->last_writer = mci_is_everywhere(storage) ? device : storage->home->device;
     return;
@@ -193,25 +199,32 @@ static mc_status acquire_home(mci_storage *storage, const mci_queue *queue, mci_
   *location = (mci_location){.data = storage->home->data,
                              .staged = device != queue->device && !mci_is_everywhere(storage),
                              .device = device};
+  if (queue->graph) return MC_OK; /* mci_hold_storage orders it. */
   /* The program orders its own work on this memory within the streams that it gives us, but it
    * cannot know of ours. */
-  if (device && (location->staged || queue->id == device->own.id)) {
+  if (device && (storage->wrapped || storage->lent) &&
+      (location->staged || queue->id == device->own.id)) {
     MCI_TRY(device->operations->finish_all(device));
   }
   return await_work(storage, location->staged ? &mci_host_queue : queue, access);
 }
 
-static mc_status acquire(mci_storage *storage, const mci_queue *queue, mci_access access,
-                         mci_location *location) {
+mc_status mci_ready_storage(mci_storage *storage, const mci_queue *queue, mci_access access,
+                            mci_location *location) {
   if (storage->revoked) {
     return mci_fail(MC_ERROR_HANDLE, "an operand is wrapped memory whose tensor has been freed");
   }
+  if (storage->holds && !queue->graph) MCI_TRY(mci_check_open_captures(storage, access));
   if (storage->home) return acquire_home(storage, queue, access, location);
   mci_side *side = side_on(storage, queue->device);
   if (!side) return MC_ERROR_MEMORY;
-  /* No work in flight writes the host's side, so reading it need not wait. */
-  if (queue->device || access != MCI_READ) MCI_TRY(await_work(storage, queue, access));
-  if (!side->current) MCI_TRY(refresh(storage, side, queue, access));
+  if (queue->graph) {
+    if (!side->current) MCI_TRY(refresh_for_capture(storage, side));
+  } else {
+    /* No work in flight writes the host's side, so reading it need not wait. */
+    if (queue->device || access != MCI_READ) MCI_TRY(await_work(storage, queue, access));
+    if (!side->current) MCI_TRY(refresh(storage, side, queue, access));
+  }
   *location = (mci_location){.data = side->data, .device = side->device};
   return MC_OK;
 }
@@ -226,9 +239,10 @@ mc_status mci_acquire(mci_storage *storage, const mci_queue *queue, mci_access a
                       mci_location *location) {
   static _Thread_local char this_thread;
   const void *party = queue->device ? &this_thread : NULL;
-  lock(storage);
+  mci_lock_storage(storage);
   location->busy = conflicts(storage, party, access);
-  const mc_status status = location->busy ? MC_OK : acquire(storage, queue, access, location);
+  const mc_status status =
+      location->busy ? MC_OK : mci_ready_storage(storage, queue, access, location);
   if (status == MC_OK && !location->busy) {
     storage->several_parties =
         storage->users && (storage->several_parties || storage->user != party);
@@ -236,151 +250,88 @@ mc_status mci_acquire(mci_storage *storage, const mci_queue *queue, mci_access a
     storage->user = party;
     storage->users++;
   }
-  unlock(storage);
+  mci_unlock_storage(storage);
   return status;
 }
 
 void mci_wait_until_idle(mci_storage *storage) {
-  lock(storage);
+  mci_lock_storage(storage);
   while (is_in_use(storage)) await_change(storage);
-  unlock(storage);
+  mci_unlock_storage(storage);
 }
 
-/* For a write by the host that holds the lock throughout. */
-static void wait_for_devices(mci_storage *storage) {
+void mci_wait_for_devices(mci_storage *storage) {
   while (conflicts(storage, NULL, MCI_WRITE)) await_change(storage);
 }
 
-static void note_read(mci_storage *storage, mci_fence *fence) {
-  for (size_t i = storage->reads.count; i--;) {
-    mci_fence *old = storage->reads.items[i];
-    if ((old->device == fence->device && old->queue_id == fence->queue_id) ||
-        old->device->operations->has_passed(old->device, old->event)) {
-      storage->reads.items[i] = storage->reads.items[--storage->reads.count];
-      mci_release_fence(old);
-    }
-  }
-  if (MCI_APPEND(storage->reads, fence)) {
-    mci_retain_fence(fence);
-  } else {
-    (void)mci_await_fence(&mci_host_queue, fence);
-  }
-}
-
 void mci_relinquish(mci_storage *storage, const mci_queue *queue, bool wrote, mci_fence *fence) {
-  lock(storage);
-  if (wrote) {
-    note_write(storage, queue->device);
-    forget_work(storage);
-    storage->written = mci_retain_fence(fence);
-  } else if (fence) {
-    note_read(storage, fence);
+  mci_lock_storage(storage);
+  if (wrote) mci_note_write(storage, queue->device);
+  if (!queue->graph) mci_note_work(&storage->work, wrote, fence);
+  if (storage->holds) mci_note_in_graphs(storage, queue, wrote, fence);
+  if (--storage->users == 0) {
+    mci_review_home(storage);
+    pthread_cond_broadcast(&storage->idle);
   }
-  if (--storage->users == 0) pthread_cond_broadcast(&storage->idle);
-  unlock(storage);
+  mci_unlock_storage(storage);
 }
 
 static mc_status read_bytes(mci_storage *storage, size_t offset, void *to, size_t bytes) {
-  const mci_side *side = current_side(storage);
+  const mci_side *side = mci_current_side(storage);
   if (!side) return mci_zero(&mci_host_queue, to, bytes);
   const mci_queue *queue = mci_own_queue(side->device);
   mci_location location;
-  MCI_TRY(acquire(storage, queue, MCI_READ, &location));
+  MCI_TRY(mci_ready_storage(storage, queue, MCI_READ, &location));
   return mci_copy(&mci_host_queue, to, queue, location.data + offset, bytes);
 }
 
 static mc_status write_bytes(mci_storage *storage, size_t offset, const void *from, size_t bytes) {
   const mci_access access = bytes == storage->bytes ? MCI_REPLACE : MCI_WRITE;
-  const mci_side *side = storage->home || access == MCI_WRITE ? current_side(storage) : NULL;
+  const mci_side *side = storage->home || access == MCI_WRITE ? mci_current_side(storage) : NULL;
   const mci_queue *queue = mci_own_queue(side ? side->device : NULL);
   mci_location location;
-  MCI_TRY(acquire(storage, queue, access, &location));
+  MCI_TRY(mci_ready_storage(storage, queue, access, &location));
   MCI_TRY(mci_copy(queue, location.data + offset, &mci_host_queue, from, bytes));
   MCI_TRY(mci_finish(queue));
-  note_write(storage, queue->device);
-  forget_work(storage);
+  mci_note_write(storage, queue->device);
+  mci_note_work(&storage->work, true, NULL);
   return MC_OK;
 }
 
 mc_status mci_read_storage(mci_storage *storage, size_t offset, void *to, size_t bytes) {
-  lock(storage);
+  mci_lock_storage(storage);
   const mc_status status = read_bytes(storage, offset, to, bytes);
-  unlock(storage);
+  mci_unlock_storage(storage);
   return status;
 }
 
 mc_status mci_write_storage(mci_storage *storage, size_t offset, const void *from, size_t bytes) {
-  lock(storage);
-  wait_for_devices(storage);
+  mci_lock_storage(storage);
+  mci_wait_for_devices(storage);
   const mc_status status = write_bytes(storage, offset, from, bytes);
-  unlock(storage);
-  return status;
-}
-
-static mc_status lend(mci_storage *storage, const mci_queue *queue, char **data) {
-  mci_location location;
-  MCI_TRY(acquire(storage, queue, MCI_WRITE, &location));
-  if (location.staged) {
-    const char *where = !location.device ? "the host"
-                        : queue->device  ? "another device"
-                                         : "a device";
-    if (storage->wrapped) return mci_fail(MC_ERROR_VALUE, "the tensor wraps memory on %s", where);
-    return mci_fail(MC_ERROR_VALUE, "the tensor is lent out on %s: call mc_data_done first", where);
-  }
-  note_write(storage, queue->device);
-  if (!storage->home) {
-    storage->home = current_side(storage);
-    storage->lent = true;
-  }
-  *data = location.data;
-  return MC_OK;
-}
-
-mc_status mci_lend(mci_storage *storage, const mci_queue *queue, char **data) {
-  lock(storage);
-  wait_for_devices(storage);
-  const mc_status status = lend(storage, queue, data);
-  if (status == MC_OK && queue->device) storage->borrower = queue->device;
-  unlock(storage);
-  return status;
-}
-
-mc_status mci_end_loan(mci_storage *storage) {
-  lock(storage);
-  mc_status status = MC_OK;
-  /* The program may have work on it in any stream. */
-  if (storage->borrower && !storage->wrapped) {
-    status = storage->borrower->operations->finish_all(storage->borrower);
-  }
-  storage->borrower = NULL;
-  if (storage->lent) {
-    storage->last_writer = storage->home->device;
-    storage->home = NULL;
-    storage->lent = false;
-  }
-  unlock(storage);
+  mci_unlock_storage(storage);
   return status;
 }
 
 void mci_revoke(mci_storage *storage) {
-  lock(storage);
+  mci_lock_storage(storage);
   storage->revoked = true;
   while (is_in_use(storage)) await_change(storage);
   (void)await_work(storage, &mci_host_queue, MCI_WRITE);
-  forget_work(storage);
-  unlock(storage);
+  mci_note_work(&storage->work, true, NULL);
+  mci_unlock_storage(storage);
 }
 
 mci_device *mci_last_writer(mci_storage *storage) {
-  lock(storage);
+  mci_lock_storage(storage);
   mci_device *device = storage->last_writer;
-  unlock(storage);
+  mci_unlock_storage(storage);
   return device;
 }
 
 const char *mci_home_address(mci_storage *storage) {
-  lock(storage);
+  mci_lock_storage(storage);
   const char *address = storage->home ? storage->home->data : NULL;
-  unlock(storage);
+  mci_unlock_storage(storage);
   return address;
 }

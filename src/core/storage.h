@@ -1,15 +1,16 @@
 /* A tensor's bytes: where they are current, and which work in flight uses them.
  *
  * Owned storage has a side on the host and on each device that uses it, allocated on first need.
- * With no side current it is all zeros. Wrapped, lent and managed storage has a home instead: one
- * side that is the only copy. An executor that cannot address the home stages it on each run. */
+ * With no side current it is all zeros. Wrapped, lent, captured and managed storage has a home
+ * instead: one side that is the only copy. An executor that cannot address the home stages it on
+ * each run. */
 #ifndef MATC_CORE_STORAGE_H
 #define MATC_CORE_STORAGE_H
 
 #include <pthread.h>
 
-#include "core/array.h"
-#include "core/device.h"
+#include "core/chores.h"
+#include "core/fence.h"
 
 typedef struct mci_side {
   mci_device *device;
@@ -37,9 +38,10 @@ typedef struct {
   bool lent, revoked;
   mci_side first, *home; /* The first side is the host's, unless device memory is wrapped. */
   mci_device *last_writer;
-  mci_device *borrower;              /* where the program was given an address */
-  mci_fence *written;                /* after the last write, upload or allocation in a stream */
-  MCI_ARRAY_TYPE(mci_fence *) reads; /* since then, one for each stream */
+  mci_device *borrower; /* where the program was given an address */
+  mci_work work;
+  struct mci_hold *holds; /* one for each graph that uses it */
+  mci_chore freeing;
 } mci_storage;
 
 /* Whether its one copy is host memory that devices use in place. */
@@ -77,6 +79,8 @@ typedef struct {
 mc_status mci_acquire(mci_storage *storage, const mci_queue *queue, mci_access access,
                       mci_location *location);
 void mci_wait_until_idle(mci_storage *storage);
+/* In a capture, this comes between acquiring it and the work. The graph keeps it from then on. */
+mc_status mci_hold_storage(mci_storage *storage, const mci_queue *queue, mci_access access);
 /* That work is now enqueued, and ends at the fence. */
 void mci_relinquish(mci_storage *storage, const mci_queue *queue, bool wrote, mci_fence *fence);
 

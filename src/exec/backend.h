@@ -43,6 +43,11 @@ struct mci_backend {
 
   mc_status (*load_matmul)(mci_device *);
   mc_status (*matmul)(const mci_executor *, const mci_matmul *, void *const matrices[MCI_MATRICES]);
+
+  /* A profiler's ranges, which nest on one thread. An executor may leave all three out. */
+  bool (*is_profiled)(void);
+  void (*begin_range)(const char *name);
+  void (*end_range)(void);
 };
 
 /* exec/host/ */

@@ -63,7 +63,7 @@ mc_status mci_unbind(mci_runner *runner, bool launched, mc_status status) {
     mci_free_staged(runner);
   }
   mci_fence *fence = NULL;
-  if (launched) {
+  if (launched && queue->device) {
     const mc_status recorded = mci_record_fence(queue, &fence);
     if (status == MC_OK) status = recorded;
   }
@@ -78,7 +78,7 @@ mc_status mci_unbind(mci_runner *runner, bool launched, mc_status status) {
     }
   }
   runner->locations.count = 0;
-  mci_release_fence(fence);
+  if (fence) mci_release_fence(fence);
   return status;
 }
 

@@ -1,8 +1,12 @@
 /* Binds a plan's arguments and launches its tasks. */
+#include <stdio.h>
+
 #include "core/counters.h"
+#include "core/graph.h"
 #include "exec/host/parallel.h"
 #include "exec/interpreter.h"
 #include "exec/run.h"
+#include "expr/arena.h"
 #include "generators/random.h"
 
 /* A thread keeps a host workspace up to this size, because fresh pages are slow to touch. */
@@ -12,6 +16,7 @@ static mc_status take_workspace(mci_runner *runner, size_t bytes, char **workspa
   const mci_queue *queue = &runner->executor.queue;
   *workspace = NULL;
   if (bytes == 0) return MC_OK;
+  if (queue->graph) return mci_graph_space(queue, MCI_RUN_SPACE, bytes, workspace);
   if (queue->device || bytes > kept_workspace) return mci_allocate(queue, bytes, false, workspace);
   if (bytes > runner->workspace_bytes) {
     mci_deallocate(queue, runner->workspace, runner->workspace_bytes);
@@ -112,6 +117,22 @@ static mc_status launch_tasks(const launcher *run, int shares) {
   return MC_OK;
 }
 
+/* A profiler sees each task as a range, with the number that mc_explain gives it. */
+__attribute__((cold, noinline)) static mc_status launch_in_ranges(const launcher *run) {
+  const mci_schedule *schedule = &run->plan->schedule;
+  const char *site = mci_current_site();
+  mc_status status = MC_OK;
+  for (int number = 0; status == MC_OK && number < schedule->tasks.count; number++) {
+    char name[512];
+    snprintf(name, sizeof name, "%s%sstage %d: %s", site ? site : "", site ? ": " : "", number + 1,
+             schedule->tasks.items[number].summary);
+    run->executor.backend->begin_range(name);
+    status = launch_task(run, number);
+    run->executor.backend->end_range();
+  }
+  return status;
+}
+
 static void count_run(const mci_plan *plan, int shares) {
   const uint64_t amounts[] = {
       [MCI_KERNELS] = plan->kernels,
@@ -143,8 +164,10 @@ mc_status mci_launch_plan(mci_runner *runner, const mci_plan *plan, bool *launch
   }
   count_run(plan, shares);
   *launched = true;
-  const mc_status status = launch_tasks(&run, shares);
-  if (run.bindings.workspace != runner->workspace)
+  const mci_backend *backend = run.executor.backend;
+  const bool profiled = backend->is_profiled && backend->is_profiled();
+  const mc_status status = profiled ? launch_in_ranges(&run) : launch_tasks(&run, shares);
+  if (run.bindings.workspace != runner->workspace && !run.executor.queue.graph)
     mci_deallocate(&run.executor.queue, run.bindings.workspace, bytes);
   return status;
 }

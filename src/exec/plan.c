@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/graph.h"
 #include "core/hash.h"
 #include "exec/interpreter.h"
 #include "exec/run.h"
@@ -78,6 +79,11 @@ static void destroy_plan(mci_resource *resource) {
 }
 
 static mc_status make_plan(mci_runner *runner, mci_plan **made) {
+  if (runner->executor.queue.graph) {
+    return mci_fail_capture(
+        "it needs a compile or a plan. Run it once on this device, with the same shapes, before "
+        "the capture");
+  }
   MCI_TRY(mci_flatten(runner));
   const mci_target target = runner->executor.backend->target();
   mci_schedule schedule;

@@ -48,6 +48,7 @@ static mc_status run_program(mci_runner *runner) {
   mc_status status = mci_bind(runner);
   if (status == MC_OK) status = mci_find_overlaps(runner);
   if (status == MC_OK) status = mci_find_plan(runner, &plan, &reference);
+  if (status == MC_OK && runner->executor.queue.graph) status = mci_capture_run(runner, plan);
   if (status == MC_OK) status = mci_launch_plan(runner, plan, &launched);
   status = mci_unbind(runner, launched, status);
   mci_release_resource(reference);

@@ -128,6 +128,10 @@ mc_status mci_find_overlaps(mci_runner *runner);
 /* Sorts runner->sorted by space, address and leaf. */
 void mci_sort_leaves(mci_runner *runner);
 
+/* capture.c: has the graph that the executor's stream is being captured into keep all that the run
+ * uses. It comes last before the launch, so that a run which is refused leaves no trace there. */
+mc_status mci_capture_run(mci_runner *runner, const mci_plan *plan);
+
 /* staging.c */
 mc_status mci_stage_in(mci_runner *runner);
 mc_status mci_stage_out(mci_runner *runner);

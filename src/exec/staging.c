@@ -2,6 +2,7 @@
  * Leaves that overlap share one copy, so they still overlap there. */
 #include <stdlib.h>
 
+#include "core/graph.h"
 #include "exec/run.h"
 
 enum { ALIGNMENT = 16 }; /* The copy is as aligned as the original, no more and no less. */
@@ -58,6 +59,12 @@ static mc_status stage_aliases_too(mci_runner *runner) {
 }
 
 mc_status mci_stage_in(mci_runner *runner) {
+  if (runner->executor.queue.graph) {
+    return mci_fail_capture(
+        "a tensor would need staging, because it is wrapped, lent or in another graph where this "
+        "device cannot address it");
+  }
+  mci_do_chores(); /* It may be staged only for a graph that is gone. */
   MCI_TRY(stage_aliases_too(runner));
   runner->sorted.count = 0;
   for (size_t i = 0; i < runner->locations.count; i++) {

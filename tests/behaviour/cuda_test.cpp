@@ -1,4 +1,6 @@
 // Sharing streams, devices and memory with a program's own CUDA code.
+#include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include "support/child.h"
@@ -124,6 +126,20 @@ TEST_F(Cuda, MatcLeavesTheThreadsContextAsItFoundIt) {
     EXPECT_VALUES(tensor(MC_F32, {3}, {1, 2, 3}) + 1, 2, 3, 4);
     EXPECT_FALSE(has_current_context());
   }).join();
+}
+
+TEST_F(Cuda, AThreadKeepsItsContextWhateverTheStreamsDevice) {
+  for (int device = 0; device < device_count(); device++) {
+    const Stream stream(device);
+    EXPECT_TRUE(keeps_thread_state(0, [&] {
+      const Scope scope;
+      const Expr t = counting(MC_F32, {2, 2}), signal = tensor(MC_C64, {2}, {1, 2});
+      run(stream, t, matmul(t, t));
+      run(stream, signal, fft(signal));
+      EXPECT_HOLDS(t, 2, 3, 6, 11);
+      EXPECT_EQ(get_complex(signal, {0}), Complex(3));
+    }));
+  }
 }
 
 TEST_F(Cuda, AnExecutorsDeviceIsItsStreams) {
@@ -252,6 +268,53 @@ TEST_F(Cuda, MemoryThatWasFreedServesLaterTensors) {
   release(first);
   EXPECT_EQ(run(second, 2), MC_OK);
   EXPECT_EQ(get(second, {-1}), 2);
+}
+
+TEST_F(Cuda, NoRoomForTemporariesLeavesTheDestinationAndCanBeCured) {
+  SKIP_UNLESS(on_simulator(), "only the simulator's memory can be made small");
+  if (!is_child()) {
+    run_child({"MATC_SIMULATOR_MEMORY=160K"});
+    return;
+  }
+  const Stream stream, other;
+  const Expr t = counting(MC_F32, {128, 128});
+  const Expr ballast = owned::eval(other, ones(MC_F32, {128, 128}));
+  run(stream, t, t + transpose(t));
+  EXPECT_TRUE(failed_with(MC_ERROR_MEMORY, "out of device memory for 65536 bytes"));
+  EXPECT_EQ(get(t, {0, 1}), 1);
+  release(ballast);
+  EXPECT_EQ(run(stream, t, t + transpose(t)), MC_OK);
+  EXPECT_EQ(get(t, {0, 1}), 129);
+}
+
+TEST_F(Cuda, ATensorLargerThanTheDeviceIsAnErrorThatDoesNotLast) {
+  run(blank(MC_F32, {int64_t{1} << 40}), 1);
+  EXPECT_TRUE(failed_with(MC_ERROR_MEMORY, "out of device memory"));
+  EXPECT_VALUES(tensor(MC_F32, {3}, {1, 2, 3}) + 1, 2, 3, 4);
+}
+
+TEST_F(Cuda, AFaultSurfacesAtTheNextSyncWithCudasMessage) {
+  if (!is_child()) {
+    run_child({"MATC_SIMULATOR_ABORT=0"});
+    return;
+  }
+  const Stream stream;
+  const Allocation memory(Allocation::on_device, 1);
+  const Expr wild =
+      wrap(memory.floats(), MC_F32, {2}, {MC_ON_DEVICE, MC_STRIDES(int64_t{1} << 40)});
+  const Expr t = blank(MC_F32, {2});
+  // A GPU may get to the fault before the run's last call to the driver.
+  if (run(stream, t, wild + 1) != MC_OK) {
+    EXPECT_FALSE(on_simulator());
+    take_errors();
+  }
+  EXPECT_EQ(sync(stream), MC_ERROR_DEVICE);
+  EXPECT_TRUE(failed_with(MC_ERROR_DEVICE,
+                          "an illegal memory access was encountered (CUDA_ERROR_ILLEGAL_ADDRESS)"));
+  run(mc_host(), blank(MC_F32, {2}), 1);
+  EXPECT_TRUE(take_errors().empty());
+  std::fflush(stdout);
+  std::_Exit(HasFailure() ? 1 : 0);  // Nothing on the device can be cleaned up any more.
 }
 
 }  // namespace

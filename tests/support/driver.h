@@ -5,6 +5,7 @@
 
 #include <matc.h>
 
+#include <functional>
 #include <vector>
 
 namespace matc_test {
@@ -12,10 +13,11 @@ namespace matc_test {
 bool has_driver();
 int device_count();
 
-// A stream that does not wait for the default stream, in a device's primary context.
+// A stream in a device's primary context. Only a blocking one waits for the default stream.
 class Stream {
  public:
-  explicit Stream(int device = 0);
+  enum Kind { blocking, non_blocking };
+  explicit Stream(int device = 0, Kind kind = non_blocking);
   Stream(const Stream &) = delete;
   Stream &operator=(const Stream &) = delete;
   ~Stream();
@@ -26,10 +28,36 @@ class Stream {
   void upload(void *to, const std::vector<float> &values) const;
   std::vector<float> download(const void *from, size_t count) const;
   void wait() const;
+  // Makes later work wait for the other's so far. In a capture this forks or joins.
+  void follow(const Stream &other) const;
+  // Invalidates a capture, by waiting for it.
+  void spoil_capture() const;
+  int device() const { return device_; }
 
  private:
   int device_;
   CUstream_st *stream_ = nullptr;
+};
+
+// What `body` enqueues in the stream, captured in the strictest mode, the global one.
+class Graph {
+ public:
+  Graph(const Stream &stream, const std::function<void()> &body);
+  Graph(const Graph &) = delete;
+  Graph &operator=(const Graph &) = delete;
+  ~Graph();
+  bool is_valid() const { return graph_ != nullptr; }
+  size_t nodes() const;
+  void replay(const Stream &stream) const;
+  // Makes another executable graph, for later replays.
+  void instantiate();
+  // Destroys all but the executable graphs.
+  void destroy_original();
+
+ private:
+  int device_;
+  void *graph_ = nullptr;
+  std::vector<void *> executables_;
 };
 
 // Floats that the driver allocated.
@@ -51,6 +79,8 @@ class Allocation {
 int device_of(const void *pointer);
 bool is_managed(const void *pointer);
 bool has_current_context();
+// Whether `body` leaves the device's context current, and the thread's capture mode the default.
+bool keeps_thread_state(int device, const std::function<void()> &body);
 
 }  // namespace matc_test
 

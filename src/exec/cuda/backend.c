@@ -15,6 +15,9 @@ const mci_backend mci_cuda_backend = {
     .fft = mci_cuda_fft,
     .load_matmul = mci_cuda_load_matmul,
     .matmul = mci_cuda_matmul,
+    .is_profiled = mci_cuda_is_profiled,
+    .begin_range = mci_cuda_begin_range,
+    .end_range = mci_cuda_end_range,
 };
 
 /* It asks about the GPU that the default stream is on, without the cost of creating a context. */

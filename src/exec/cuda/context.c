@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "exec/cuda/capture.h"
 #include "exec/cuda/info.h"
 #include "exec/cuda/memory.h"
 #include "exec/cuda/ordering.h"
@@ -21,6 +22,9 @@ static const mci_device_operations operations = {
     .discard = mci_cuda_discard,
     .finish = mci_cuda_finish,
     .finish_all = mci_cuda_finish_all,
+    .is_capturing = mci_cuda_is_capturing,
+    .add_predecessor = mci_cuda_add_predecessor,
+    .await_predecessors = mci_cuda_await_predecessors,
 };
 
 /* Newest first. The list only grows, so every run can search it without the lock. */
@@ -37,8 +41,14 @@ static CUresult check_context(const mci_cuda_device *device) {
 
 static CUresult make_current(CUcontext context, mci_cuda_visit *visit) {
   CUcontext current = NULL;
-  visit->pushed = mci_driver.cuCtxGetCurrent(&current) != CUDA_SUCCESS || current != context;
+  const bool known = mci_driver.cuCtxGetCurrent(&current) == CUDA_SUCCESS;
+  *visit = (mci_cuda_visit){.pushed = !known || current != context};
   return visit->pushed ? mci_driver.cuCtxPushCurrent(context) : CUDA_SUCCESS;
+}
+
+static void relax(mci_cuda_visit *visit) {
+  visit->mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  visit->relaxed = mci_driver.cuThreadExchangeStreamCaptureMode(&visit->mode) == CUDA_SUCCESS;
 }
 
 static bool is_alive(const mci_cuda_device *device) {
@@ -55,12 +65,29 @@ mc_status mci_cuda_check_alive(const mci_cuda_device *device) {
 }
 
 mc_status mci_cuda_enter(const mci_cuda_device *device, mci_cuda_visit *visit) {
-  MCI_TRY(mci_cuda_check_alive(device));
-  return mci_cuda_check(make_current(device->context, visit), "cuCtxPushCurrent");
+  return mci_cuda_enter_queue(&(mci_queue){.device = (mci_device *)&device->base}, visit);
 }
 
 bool mci_cuda_try_enter(const mci_cuda_device *device, mci_cuda_visit *visit) {
-  return is_alive(device) && make_current(device->context, visit) == CUDA_SUCCESS;
+  if (!is_alive(device) || make_current(device->context, visit) != CUDA_SUCCESS) return false;
+  relax(visit);
+  return true;
+}
+
+mc_status mci_cuda_enter_queue(const mci_queue *queue, mci_cuda_visit *visit) {
+  MCI_TRY(mci_cuda_enter_to_launch(queue, visit));
+  relax(visit);
+  return MC_OK;
+}
+
+mc_status mci_cuda_enter_to_launch(const mci_queue *queue, mci_cuda_visit *visit) {
+  const mci_cuda_device *device = mci_cuda_device_of(queue->device);
+  if (queue->context == MCI_CONTEXT_UNKNOWN) {
+    MCI_TRY(mci_cuda_check_alive(device));
+    return mci_cuda_check(make_current(device->context, visit), "cuCtxPushCurrent");
+  }
+  *visit = (mci_cuda_visit){.pushed = queue->context != MCI_CONTEXT_CURRENT};
+  return visit->pushed ? MCI_DRIVER(cuCtxPushCurrent, device->context) : MC_OK;
 }
 
 /* Asking with no context current is an error, which CUDA's debugging tools would report. */
@@ -123,6 +150,8 @@ static mc_status set_up(mci_cuda_device *device) {
   device->primary = retain_if_primary(device);
   pthread_mutex_init(&device->spare_events.lock, NULL);
   pthread_mutex_init(&device->blas.lock, NULL);
+  pthread_mutex_init(&device->graphs.lock, NULL);
+  pthread_mutex_init(&device->base.lock, NULL);
   return MC_OK;
 }
 
@@ -174,6 +203,10 @@ mc_status mci_cuda_primary_device(CUdevice gpu, mci_cuda_device **device) {
 mc_status mci_cuda_default_device(mci_cuda_device **device) {
   CUcontext current;
   MCI_TRY(MCI_DRIVER(cuCtxGetCurrent, &current));
+  return mci_cuda_default_device_of(current, device);
+}
+
+mc_status mci_cuda_default_device_of(CUcontext current, mci_cuda_device **device) {
   if (!current) {
     CUdevice first;
     MCI_TRY(MCI_DRIVER(cuDeviceGet, &first, 0));

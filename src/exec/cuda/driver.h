@@ -17,6 +17,9 @@
   X(cuCtxSynchronize)                                                                             \
   X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamGetCtx) X(cuStreamGetId) X(cuStreamIsCapturing)  \
   X(cuStreamSynchronize) X(cuStreamWaitEvent)                                                     \
+  X(cuStreamGetCaptureInfo) X(cuThreadExchangeStreamCaptureMode)                                  \
+  X(cuGraphAddEventRecordNode) X(cuGraphAddDependencies) X(cuGraphRetainUserObject)               \
+  X(cuUserObjectCreate) X(cuUserObjectRelease)                                                    \
   X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)       \
   X(cuMemPoolCreate) X(cuMemPoolSetAttribute) X(cuMemPoolTrimTo) X(cuMemAllocFromPoolAsync)       \
   X(cuMemFreeAsync) X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemFree) X(cuMemHostAlloc)             \

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "core/array.h"
+#include "core/chores.h"
+#include "core/fence.h"
 #include "exec/cuda/fft_layout.h"
 #include "exec/cuda/memory.h"
 #include "exec/cuda/stages.h"
@@ -22,7 +24,8 @@ static struct {
 
 typedef struct {
   mci_fft_plan base;
-  const mci_cuda_device *device;
+  mci_chore unloading;
+  mci_cuda_device *device;
   cufftType type;
   int direction;
   pthread_mutex_t lock; /* The stream and the work area are state in the handle. */
@@ -119,17 +122,23 @@ static mc_status make_plan(cuda_plan *plan, const mci_fft *fft) {
   return check(result, call);
 }
 
-static void destroy(mci_resource *resource) {
-  cuda_plan *plan = (cuda_plan *)resource;
+static void unload(void *subject) {
+  cuda_plan *plan = subject;
+  if (mci_is_capturing(&plan->device->base)) { /* cufftDestroy may wait for the whole device. */
+    mci_postpone(&plan->unloading, unload, plan);
+    return;
+  }
   mci_cuda_visit visit;
   if (!cufft.shut_down && mci_cuda_try_enter(plan->device, &visit)) {
-    mci_driver.cuCtxSynchronize(); /* Work in any stream may still read its tables. */
+    mci_finish_own_work(&plan->device->base); /* Work in any stream may still read its tables. */
     cufft.cufftDestroy(plan->handle);
     mci_cuda_leave(visit, MC_OK);
   }
   pthread_mutex_destroy(&plan->lock);
   free(plan);
 }
+
+static void destroy(mci_resource *resource) { unload(resource); }
 
 mc_status mci_cuda_plan_fft(mci_device *device, const mci_fft *fft, mci_fft_plan **plan) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -172,7 +181,7 @@ mc_status mci_cuda_fft(const mci_executor *executor, mci_fft_plan *plan, void *i
                        void *scratch) {
   cuda_plan *shared = (cuda_plan *)plan;
   mci_cuda_visit visit;
-  MCI_TRY(mci_cuda_enter(shared->device, &visit));
+  MCI_TRY(mci_cuda_enter_queue(&executor->queue, &visit));
   pthread_mutex_lock(&shared->lock);
   const mc_status status = execute(shared, executor->queue.stream, input, output, scratch);
   /* The caller may destroy its stream once the run returns. */

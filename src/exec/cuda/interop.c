@@ -1,11 +1,12 @@
 /* The caller's streams and pointers: which device each is on, and whether matc can use it. */
 #include "core/array.h"
+#include "core/chores.h"
 #include "exec/backend.h"
-#include "exec/cuda/context.h"
+#include "exec/cuda/capture.h"
 
-static mc_status find_stream_device(CUstream stream, mci_cuda_device **device) {
+static mc_status find_stream_device(CUstream stream, CUcontext current, mci_cuda_device **device) {
   if (!stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) {
-    return mci_cuda_default_device(device);
+    return mci_cuda_default_device_of(current, device);
   }
   CUcontext context;
   MCI_TRY(MCI_DRIVER(cuStreamGetCtx, stream, &context));
@@ -13,33 +14,37 @@ static mc_status find_stream_device(CUstream stream, mci_cuda_device **device) {
 }
 
 /* With the context current, since that decides what a default stream's handle means. */
-static mc_status identify(CUstream stream, uint64_t *id) {
+static mc_status identify(mci_queue *queue) {
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-  const CUresult result = mci_driver.cuStreamIsCapturing(stream, &capture);
+  const CUresult result = mci_driver.cuStreamIsCapturing(queue->stream, &capture);
   if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) {
     return mci_fail(MC_ERROR_UNAVAILABLE,
                     "the default stream cannot be used while a stream that it waits for is being "
                     "captured into a CUDA graph");
   }
   MCI_TRY(mci_cuda_check(result, "cuStreamIsCapturing"));
-  if (capture != CU_STREAM_CAPTURE_STATUS_NONE) {
-    return mci_fail(MC_ERROR_UNAVAILABLE,
-                    "the stream is being captured into a CUDA graph, which matc does not support");
-  }
+  /* Asking for a stream's number would spoil its capture. */
+  if (capture != CU_STREAM_CAPTURE_STATUS_NONE) return mci_cuda_join_capture(queue);
   unsigned long long stream_id;
-  MCI_TRY(MCI_DRIVER(cuStreamGetId, stream, &stream_id));
-  *id = stream_id;
+  MCI_TRY(MCI_DRIVER(cuStreamGetId, queue->stream, &stream_id));
+  queue->id = stream_id;
   return MC_OK;
 }
 
 mc_status mci_cuda_queue(struct CUstream_st *stream, mci_queue *queue) {
   MCI_TRY(mci_cuda_start());
+  mci_do_chores();
+  CUcontext current;
   mci_cuda_device *device;
-  MCI_TRY(find_stream_device(stream, &device));
-  *queue = (mci_queue){.device = &device->base, .stream = stream};
+  MCI_TRY(MCI_DRIVER(cuCtxGetCurrent, &current));
+  MCI_TRY(find_stream_device(stream, current, &device));
+  *queue =
+      (mci_queue){.device = &device->base,
+                  .stream = stream,
+                  .context = current == device->context ? MCI_CONTEXT_CURRENT : MCI_CONTEXT_ALIVE};
   mci_cuda_visit visit;
-  MCI_TRY(mci_cuda_enter(device, &visit));
-  return mci_cuda_leave(visit, identify(stream, &queue->id));
+  MCI_TRY(mci_cuda_enter_to_launch(queue, &visit));
+  return mci_cuda_leave(visit, identify(queue));
 }
 
 /* What the driver knows of a pointer. The type is zero if it knows nothing. */

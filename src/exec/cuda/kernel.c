@@ -1,6 +1,8 @@
 /* Loading and launching generated kernels. */
 #include <stdlib.h>
 
+#include "core/chores.h"
+#include "core/fence.h"
 #include "exec/cuda/compiler.h"
 #include "exec/cuda/memory.h"
 #include "exec/cuda/stages.h"
@@ -10,21 +12,28 @@ enum { MAX_ARGUMENTS = 2048 };
 
 typedef struct {
   mci_resource resource;
-  const mci_cuda_device *device;
+  mci_chore unloading;
+  mci_cuda_device *device;
   CUmodule module;
   CUfunction function;
 } cuda_kernel;
 
-static void destroy(mci_resource *resource) {
-  cuda_kernel *kernel = (cuda_kernel *)resource;
+static void unload(void *subject) {
+  cuda_kernel *kernel = subject;
+  if (mci_is_capturing(&kernel->device->base)) { /* Unloading may wait for the whole device. */
+    mci_postpone(&kernel->unloading, unload, kernel);
+    return;
+  }
   mci_cuda_visit visit;
   if (mci_cuda_try_enter(kernel->device, &visit)) {
-    mci_driver.cuCtxSynchronize(); /* It may be running in any stream. */
+    mci_finish_own_work(&kernel->device->base); /* It may be running in any stream. */
     mci_driver.cuModuleUnload(kernel->module);
     mci_cuda_leave(visit, MC_OK);
   }
   free(kernel);
 }
+
+static void destroy(mci_resource *resource) { unload(resource); }
 
 /* Looking the function up is what loads its code, so either call can run out of memory. */
 static CUresult try_load(cuda_kernel *kernel, const void *image, const char **call) {
@@ -94,7 +103,7 @@ mc_status mci_cuda_launch(const mci_executor *executor, mci_resource *kernel,
   for (size_t i = 0; i < argument_count; i++) parameters[i] = (void *)&arguments[i];
 
   mci_cuda_visit visit;
-  MCI_TRY(mci_cuda_enter(loaded->device, &visit));
+  MCI_TRY(mci_cuda_enter_to_launch(&executor->queue, &visit));
   return mci_cuda_leave(
       visit,
       MCI_DRIVER(cuLaunchKernel, loaded->function, grid[0], grid[1], grid[2], block[0], block[1],

@@ -3,13 +3,14 @@
 
 #include "core/array.h"
 #include "core/dtype.h"
+#include "core/graph.h"
 #include "core/shape.h"
 #include "exec/cuda/memory.h"
 #include "exec/cuda/stages.h"
 
 /* clang-format off */
 #define CUBLAS_FUNCTIONS(X)                                                                       \
-  X(cublasCreate) X(cublasSetStream) X(cublasGetStatusString)                                     \
+  X(cublasCreate) X(cublasSetStream) X(cublasSetWorkspace) X(cublasGetStatusString)               \
   X(cublasGemmEx_64) X(cublasGemmStridedBatchedEx_64)
 /* clang-format on */
 
@@ -139,16 +140,27 @@ static mc_status multiply_batches(cublasHandle_t handle, const mci_matmul *matmu
   return MC_OK;
 }
 
+/* Left to itself in a capture, cuBLAS allocates in nodes of the graph, which then cannot be cloned,
+ * nested or instantiated twice. That still serves if there is no room for this. The sizes are
+ * cuBLAS's own, so that it picks the same kernels as it does outside a graph. */
+static mc_status lend_workspace(const mci_queue *queue, cublasHandle_t handle) {
+  const size_t bytes = (size_t)(mci_cuda_device_of(queue->device)->capability >= 90 ? 32 : 4) << 20;
+  char *workspace;
+  if (mci_graph_space(queue, MCI_MATMUL_SPACE, bytes, &workspace) != MC_OK) return MC_OK;
+  return CUBLAS(cublasSetWorkspace, handle, workspace, bytes);
+}
+
 mc_status mci_cuda_matmul(const mci_executor *executor, const mci_matmul *matmul,
                           void *const matrices[MCI_MATRICES]) {
   mci_cuda_device *device = mci_cuda_device_of(executor->queue.device);
   mci_cuda_visit visit;
-  MCI_TRY(mci_cuda_enter(device, &visit));
+  MCI_TRY(mci_cuda_enter_queue(&executor->queue, &visit));
   pthread_mutex_lock(&device->blas.lock);
   cublasHandle_t handle = device->blas.handle;
   mc_status status = CUBLAS(cublasSetStream, handle, executor->queue.stream);
+  if (status == MC_OK && executor->queue.graph) status = lend_workspace(&executor->queue, handle);
   if (status == MC_OK) status = multiply_batches(handle, matmul, matrices);
-  /* The caller may destroy its stream once the run returns. */
+  /* The caller may destroy its stream once the run returns. This also drops the workspace. */
   cublas.cublasSetStream(handle, device->base.own.stream);
   pthread_mutex_unlock(&device->blas.lock);
   return mci_cuda_leave(visit, status);

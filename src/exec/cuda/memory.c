@@ -1,5 +1,7 @@
 #include "exec/cuda/memory.h"
 
+#include "core/fence.h"
+
 static CUdeviceptr address_of(const void *memory) { return (uintptr_t)memory; }
 
 /* A private pool, so that the settings of the program's default pool stay as they are. */
@@ -16,7 +18,7 @@ CUmemoryPool mci_cuda_new_pool(CUdevice gpu) {
 
 void mci_cuda_reclaim(const mci_cuda_device *device) {
   /* A release counts only once the host has seen its stream pass it. */
-  mci_driver.cuCtxSynchronize();
+  mci_finish_own_work((mci_device *)&device->base);
   if (device->pool) mci_driver.cuMemPoolTrimTo(device->pool, 0);
 }
 
@@ -51,7 +53,7 @@ static mc_status allocate(const mci_cuda_device *device, CUstream stream, size_t
 mc_status mci_cuda_allocate(const mci_queue *queue, size_t bytes, void **memory) {
   const mci_cuda_device *device = mci_cuda_device_of(queue->device);
   mci_cuda_visit visit;
-  MCI_TRY(mci_cuda_enter(device, &visit));
+  MCI_TRY(mci_cuda_enter_queue(queue, &visit));
   return mci_cuda_leave(visit, allocate(device, queue->stream, bytes, memory));
 }
 
@@ -70,21 +72,21 @@ void mci_cuda_release(const mci_queue *queue, void *memory) {
 
 mc_status mci_cuda_zero(const mci_queue *queue, void *memory, size_t bytes) {
   mci_cuda_visit visit;
-  MCI_TRY(mci_cuda_enter(mci_cuda_device_of(queue->device), &visit));
+  MCI_TRY(mci_cuda_enter_queue(queue, &visit));
   return mci_cuda_leave(visit,
                         MCI_DRIVER(cuMemsetD8Async, address_of(memory), 0, bytes, queue->stream));
 }
 
 mc_status mci_cuda_upload(const mci_queue *queue, void *to, const void *from, size_t bytes) {
   mci_cuda_visit visit;
-  MCI_TRY(mci_cuda_enter(mci_cuda_device_of(queue->device), &visit));
+  MCI_TRY(mci_cuda_enter_queue(queue, &visit));
   return mci_cuda_leave(visit,
                         MCI_DRIVER(cuMemcpyHtoDAsync, address_of(to), from, bytes, queue->stream));
 }
 
 mc_status mci_cuda_download(const mci_queue *queue, void *to, const void *from, size_t bytes) {
   mci_cuda_visit visit;
-  MCI_TRY(mci_cuda_enter(mci_cuda_device_of(queue->device), &visit));
+  MCI_TRY(mci_cuda_enter_queue(queue, &visit));
   mc_status status = MCI_DRIVER(cuMemcpyDtoHAsync, to, address_of(from), bytes, queue->stream);
   if (status == MC_OK) status = MCI_DRIVER(cuStreamSynchronize, queue->stream);
   return mci_cuda_leave(visit, status);

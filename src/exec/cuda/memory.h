@@ -16,8 +16,8 @@ void mci_cuda_release_shared(mci_device *device, mci_memory_kind kind, void *mem
 /* NULL if the GPU cannot have one. */
 CUmemoryPool mci_cuda_new_pool(CUdevice gpu);
 
-/* Waits for the device and gives its pool's free memory back to the driver, before a second try at
- * something that ran out. The context must be current. */
+/* Waits for the library's work and gives the pool's free memory back to the driver, before a second
+ * try at something that ran out. The context must be current. */
 void mci_cuda_reclaim(const mci_cuda_device *device);
 
 #endif

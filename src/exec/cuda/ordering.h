@@ -2,7 +2,15 @@
 #ifndef MATC_EXEC_CUDA_ORDERING_H
 #define MATC_EXEC_CUDA_ORDERING_H
 
-#include "core/device.h"
+#include "exec/cuda/context.h"
+
+/* What the operations call an event. */
+typedef struct mci_cuda_event {
+  CUevent handle;
+  const mci_cuda_device *device;
+  bool in_graph; /* so it is not reused */
+  struct mci_cuda_event *next_spare;
+} mci_cuda_event;
 
 mc_status mci_cuda_record(const mci_queue *queue, void **event);
 mc_status mci_cuda_await(const mci_queue *queue, void *event);

@@ -17,4 +17,8 @@ mc_status mci_cuda_load_matmul(mci_device *device);
 mc_status mci_cuda_matmul(const mci_executor *executor, const mci_matmul *matmul,
                           void *const matrices[MCI_MATRICES]);
 
+bool mci_cuda_is_profiled(void);
+void mci_cuda_begin_range(const char *name);
+void mci_cuda_end_range(void);
+
 #endif

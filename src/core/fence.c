@@ -1,0 +1,122 @@
+#include "core/fence.h"
+
+#include <stdlib.h>
+
+#include "core/error.h"
+
+static bool has_passed(const mci_fence *fence) {
+  return !fence->captured && fence->device->operations->has_passed(fence->device, fence->event);
+}
+
+static void drop_passed(mci_fences *set) {
+  for (size_t i = set->count; i--;) {
+    if (!has_passed(set->items[i])) continue;
+    mci_release_fence(set->items[i]);
+    set->items[i] = set->items[--set->count];
+  }
+}
+
+static void add_fence(mci_fences *set, mci_fence *fence) {
+  for (size_t i = 0; i < set->count; i++) {
+    mci_fence *old = set->items[i];
+    if (old->device != fence->device || old->queue_id != fence->queue_id) continue;
+    if (old->serial >= fence->serial) return;
+    set->items[i] = mci_retain_fence(fence);
+    mci_release_fence(old);
+    return;
+  }
+  /* Only a full set is pruned, so runs in a few steady streams never have to ask the driver. */
+  if (set->count == set->capacity) drop_passed(set);
+  if (MCI_APPEND(*set, fence)) {
+    mci_retain_fence(fence);
+  } else if (!fence->captured) {
+    (void)mci_await_fence(&mci_host_queue, fence);
+  }
+}
+
+static void empty(mci_fences *set) {
+  while (set->count) mci_release_fence(set->items[--set->count]);
+}
+
+mc_status mci_record_fence(const mci_queue *queue, mci_fence **fence) {
+  static _Atomic uint64_t serial;
+  *fence = NULL;
+  mci_device *device = queue->device;
+  if (!device) return MC_OK;
+  mci_fence *made = malloc(sizeof *made);
+  if (!made && queue->graph) return mci_out_of_memory();
+  if (!made) return mci_finish(queue); /* Finished work needs no fence. */
+  *made = (mci_fence){1, device, queue->id, ++serial, .captured = queue->graph != NULL};
+  const mc_status status = device->operations->record(queue, &made->event);
+  if (status != MC_OK) {
+    free(made);
+    return status;
+  }
+  if (!made->captured) {
+    pthread_mutex_lock(&device->lock);
+    add_fence(&device->latest, made);
+    pthread_mutex_unlock(&device->lock);
+  }
+  *fence = made;
+  return MC_OK;
+}
+
+mc_status mci_await_fence(const mci_queue *queue, const mci_fence *fence) {
+  if (!fence) return MC_OK;
+  if (!queue->device) return fence->device->operations->wait(fence->device, fence->event);
+  if (fence->device == queue->device && fence->queue_id == queue->id) return MC_OK;
+  return queue->device->operations->await(queue, fence->event);
+}
+
+mci_fence *mci_retain_fence(mci_fence *fence) {
+  if (fence) atomic_fetch_add(&fence->references, 1);
+  return fence;
+}
+
+void mci_release_fence(mci_fence *fence) {
+  if (!fence || atomic_fetch_sub(&fence->references, 1) != 1) return;
+  fence->device->operations->discard(fence->device, fence->event);
+  free(fence);
+}
+
+mc_status mci_await_work(const mci_work *work, const mci_queue *queue, bool writing) {
+  MCI_TRY(mci_await_fence(queue, work->written));
+  for (size_t i = 0; writing && i < work->reads.count; i++) {
+    MCI_TRY(mci_await_fence(queue, work->reads.items[i]));
+  }
+  return MC_OK;
+}
+
+void mci_note_work(mci_work *work, bool wrote, mci_fence *fence) {
+  if (wrote) {
+    empty(&work->reads);
+    mci_release_fence(work->written);
+    work->written = mci_retain_fence(fence);
+  } else if (fence) {
+    add_fence(&work->reads, fence);
+  }
+}
+
+void mci_free_work(mci_work *work) {
+  mci_note_work(work, true, NULL);
+  free(work->reads.items);
+}
+
+void mci_finish_own_work(mci_device *device) {
+  /* It waits on a copy, so that other threads can go on launching. */
+  mci_fences copy = {0};
+  pthread_mutex_lock(&device->lock);
+  for (size_t i = 0; i < device->latest.count; i++) {
+    mci_fence *fence = device->latest.items[i];
+    if (MCI_APPEND(copy, fence)) {
+      mci_retain_fence(fence);
+    } else {
+      (void)mci_await_fence(&mci_host_queue, fence);
+    }
+  }
+  pthread_mutex_unlock(&device->lock);
+  for (size_t i = 0; i < copy.count; i++) (void)mci_await_fence(&mci_host_queue, copy.items[i]);
+  empty(&copy);
+  free(copy.items);
+  (void)mci_finish(&device->own);
+}
