@@ -77,5 +77,6 @@ mc_device_properties(mc_device_info)(mc_exec exec) {
   mc_device_properties properties = {0};
   mc_status status = mci_open_executor(exec, &executor);
   if (status == MC_OK) status = executor.backend->properties(executor.queue.device, &properties);
-  return mci_end(call, status) == MC_OK ? properties : (mc_device_properties){.status = status};
+  return mci_end(call, status) == MC_OK ? properties
+                                        : (mc_device_properties){.status = (int32_t)status};
 }
