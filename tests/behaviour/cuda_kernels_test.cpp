@@ -198,8 +198,9 @@ TEST_F(CudaKernels, RowsAreSweptAgainWhetherOrNotTheyAreHeld) {
       const Meter meter;
       const Expr flipped = eval(max(lifted, by_rows) - lifted);
       EXPECT_EQ(meter().kernels, 1U);
-      EXPECT_TRUE(holds<int64_t>(flipped, [&](int64_t, int64_t column) { return length - 1 - column; }))
-          << length;
+      EXPECT_TRUE(holds<int64_t>(flipped, [&](int64_t, int64_t column) {
+        return length - 1 - column;
+      })) << length;
     }
   }
   // These have too many bytes to hold.

@@ -94,7 +94,7 @@ static mci_teams down_columns(const mci_kernel *kernel) {
   const int last = kernel->outer_count - 1;
   int lanes = (int)mci_min(mci_choose_lanes(kernel, last, inner_loops(kernel), NULL),
                            kernel->reducers.count <= 2 ? MOST_LANES : 1);
-  while (kernel->extent[last] % lanes) lanes /= 2;
+  while (lanes > 1 && kernel->extent[last] % lanes) lanes /= 2;
   mci_teams teams = {{0, kernel->outer_count, lanes, rows_share_loads(kernel) ? TILE_ROWS : 0},
                      {kernel->outer_count, kernel->loop_count, 0, 0},
                      lanes,
