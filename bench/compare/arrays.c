@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* SplitMix64. */
@@ -58,6 +59,14 @@ arrays make_arrays(const workload *work, bool tiny) {
     mc_data_done(data.result);
   }
   return data;
+}
+
+bool explain_workload(const workload *work, const arrays *data, mc_exec exec) {
+  char *text = mc_explain(exec, mc_assign(data->result, work->build(data->inputs)));
+  if (!text) return false;
+  printf("%s\n%s\n", work->name, text);
+  free(text);
+  return true;
 }
 
 static const char *numpy_type(mc_dtype dtype) {

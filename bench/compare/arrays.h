@@ -21,6 +21,9 @@ size_t bytes_of(mc_tensor t);
  * shrink to a few dozen elements. Errors are left to mc_check. */
 arrays make_arrays(const workload *work, bool tiny);
 
+/* Prints the stages and kernels that the workload would run on these arrays. */
+bool explain_workload(const workload *work, const arrays *data, mc_exec exec);
+
 /* Writes FOLDER/NAME.PART.npy. */
 bool save_array(mc_tensor t, const char *folder, const char *name, const char *part);
 /* Writes the parts 0, 1 and so on. */

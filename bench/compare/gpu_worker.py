@@ -3,7 +3,6 @@ takes the requests that worker.py does."""
 
 import importlib
 import sys
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from gpu.catalogue import WORKLOADS, Workload
 from gpu.clocks import Call, median_ms
 from gpu.library import Library, NoDeviceError
 from results import Cell
-from worker import reply, summarise
+from worker import refuse_all, serve, summarise
 
 
 def load(library: Library, workload: Workload, folder: Path, calls: list[Call]) -> list[Cell]:
@@ -38,21 +37,16 @@ def main() -> None:
     try:
         library: Library = importlib.import_module(f"gpu.{module}").Peer(device)
     except (ImportError, NoDeviceError) as error:
-        for _ in sys.stdin:
-            reply([asdict(Cell("missing", detail=summarise(error)))])
+        refuse_all(error)
         return
-    calls: list[Call] = []
-    for line in sys.stdin:
-        request, *words = line.split()
-        if request == "load":
-            calls.clear()
-            try:
-                cells = load(library, WORKLOADS[words[0]], Path(folder), calls)
-            except Exception as error:
-                cells = [Cell("failed", detail=summarise(error))]
-            reply([asdict(cell) for cell in cells])
-        else:
-            reply(median_ms(library.clock, calls[int(words[0])], float(words[1])))
+
+    def load_named(name: str, calls: list[Call]) -> list[Cell]:
+        try:
+            return load(library, WORKLOADS[name], Path(folder), calls)
+        except Exception as error:
+            return [Cell("failed", detail=summarise(error))]
+
+    serve(load_named, partial(median_ms, library.clock))
 
 
 if __name__ == "__main__":

@@ -50,15 +50,6 @@ static void run(const void *context) {
   mc_run(task->exec, task->data.result, task->work->build(task->data.inputs));
 }
 
-static bool explain(const job *task) {
-  char *text =
-      mc_explain(task->exec, mc_assign(task->data.result, task->work->build(task->data.inputs)));
-  if (!text) return false;
-  printf("%s\n%s\n", task->work->name, text);
-  free(text);
-  return true;
-}
-
 static bool time_first_run(const job *task, const options *chosen) {
   const double start = omp_get_wtime();
   run(task);
@@ -100,7 +91,7 @@ static bool measure(const workload *work, const options *chosen) {
   const job task = {work, make_arrays(work, chosen->tiny), mc_host_threads(chosen->threads)};
   bool ok = mc_check() == MC_OK;
   if (ok && chosen->explain) {
-    ok = explain(&task);
+    ok = explain_workload(work, &task.data, task.exec);
   } else if (ok && chosen->turns) {
     ok = take_turns(&task, chosen);
   } else if (ok) {

@@ -6,9 +6,7 @@ import platform
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +14,10 @@ import numpy as np
 
 from arrays import Files, find_fault
 from catalogue import Peer, Workload
-from contestant import Contestant, CrashError
+from contestant import Contestant
 from packages import package_versions
 from results import Cell, Row
-from turns import TURNS, Entry, take_turns
+from turns import TURNS, Entry, enter_peers, take_turns
 
 _PACKAGES = ("numpy", "scipy", "numexpr", "numba", "jax", "torch")
 _THREAD_VARIABLES = (
@@ -96,17 +94,7 @@ class Runner:
         files.result.unlink()
         files.flush()
         cell = Cell("wrong", detail=fault) if fault else Cell("ok")
-        return Row(workload.name, cell, files.describe_inputs(), cold["cold_ms"])
-
-    def enter_peers(self, row: Row) -> Iterator[Entry]:
-        for title, peer in self.peers.items():
-            try:
-                row.peers[title] = [Cell(**cell) for cell in peer.ask(f"load {row.name}")]
-            except CrashError as crash:
-                row.peers[title] = [Cell("failed", detail=str(crash))]
-            for index, cell in enumerate(row.peers[title]):
-                if cell.status == "ok":
-                    yield Entry(cell, partial(peer.ask, f"time {index} {self.turn_seconds}"))
+        return Row(workload.name, cell, files.describe_inputs(), cold_ms=cold["cold_ms"])
 
     def measure(self, workload: Workload) -> Row:
         """A crash costs only the cells of the process that crashed."""
@@ -127,5 +115,7 @@ class Runner:
             return float(answer["ms"])
 
         with closing(matc):
-            take_turns([Entry(row.matc, time_matc), *self.enter_peers(row)])
+            take_turns(
+                [Entry(row.matc, time_matc), *enter_peers(self.peers, row, self.turn_seconds)]
+            )
         return row

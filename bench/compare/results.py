@@ -22,21 +22,27 @@ class Cell:
 
 
 @dataclass
-class Row:
+class Cells:
+    """One workload's cells, on the host or on a GPU."""
+
     name: str
     matc: Cell
     inputs: str = ""
-    cold_ms: float | None = None
-    allocations: int | None = None  # from the heap, in all of matc's timed runs
     peers: dict[str, list[Cell]] = field(default_factory=dict)
-
-    @property
-    def workload(self) -> Workload:
-        return WORKLOADS[self.name]
 
     def best(self, peer: str) -> Cell:
         """The peer's fastest right variant, or else what stopped it."""
         return min(self.peers[peer], key=lambda cell: cell.ms or float("inf"))
+
+
+@dataclass
+class Row(Cells):
+    cold_ms: float | None = None
+    allocations: int | None = None  # from the heap, in all of matc's timed runs
+
+    @property
+    def workload(self) -> Workload:
+        return WORKLOADS[self.name]
 
     def rival(self) -> tuple[str, float] | None:
         """Who sets the bar, with its time: the fastest peer, or serial Numba for the small run."""

@@ -1,11 +1,12 @@
 """Times several contestants in rotation."""
 
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
-from contestant import CrashError
-from results import Cell
+from contestant import Contestant, CrashError
+from results import Cell, Cells
 
 TURNS = 9
 _TURNS_FOR_ALL = 3
@@ -19,6 +20,20 @@ class Entry:
     cell: Cell
     time_turn: Callable[[], float]
     turns: list[float] = field(default_factory=list)
+
+
+def enter_peers(
+    peers: Mapping[str, Contestant], row: Cells, turn_seconds: float
+) -> Iterator[Entry]:
+    """Has each peer load the row's workload, and gives its right variants."""
+    for title, peer in peers.items():
+        try:
+            row.peers[title] = [Cell(**cell) for cell in peer.ask(f"load {row.name}")]
+        except CrashError as crash:
+            row.peers[title] = [Cell("failed", detail=str(crash))]
+        for index, cell in enumerate(row.peers[title]):
+            if cell.status == "ok":
+                yield Entry(cell, partial(peer.ask, f"time {index} {turn_seconds}"))
 
 
 def contenders(peers: list[Entry]) -> list[Entry]:

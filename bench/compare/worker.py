@@ -9,10 +9,11 @@ import importlib
 import json
 import resource
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from catalogue import WORKLOADS, Workload
 from contestant import REPLY
@@ -21,6 +22,8 @@ from timing import median_ms
 
 if TYPE_CHECKING:
     from peers import Call
+
+_Call = TypeVar("_Call")
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 _MOST_SETTLING_CALLS, _QUIET_CALLS, _FEW_FAULTS = 40, 3, 16
@@ -78,24 +81,37 @@ def reply(answer: object) -> None:
     print(f"\n{REPLY}{json.dumps(answer)}", flush=True)
 
 
+def refuse_all(error: Exception) -> None:
+    for _ in sys.stdin:
+        reply([asdict(Cell("missing", detail=summarise(error)))])
+
+
+def serve(
+    load_named: Callable[[str, list[_Call]], list[Cell]], time_call: Callable[[_Call, float], float]
+) -> None:
+    calls: list[_Call] = []
+    for line in sys.stdin:
+        request, *words = line.split()
+        if request == "load":
+            calls.clear()
+            reply([asdict(cell) for cell in load_named(words[0], calls)])
+        else:
+            reply(time_call(calls[int(words[0])], float(words[1])))
+
+
 def main() -> None:
     module, folder = sys.argv[1:]
     keep_freed_memory()
     try:
         peer = importlib.import_module(f"peers.{module}")
     except ImportError as error:
-        for _ in sys.stdin:
-            reply([asdict(Cell("missing", detail=summarise(error)))])
+        refuse_all(error)
         return
-    calls: list[Call] = []
-    for line in sys.stdin:
-        request, *words = line.split()
-        if request == "load":
-            calls.clear()
-            reply([asdict(cell) for cell in load(peer, WORKLOADS[words[0]], Path(folder), calls)])
-        else:
-            index, seconds = int(words[0]), float(words[1])
-            reply(median_ms(calls[index].function, calls[index].arguments, seconds))
+
+    def time_call(call: "Call", seconds: float) -> float:
+        return median_ms(call.function, call.arguments, seconds)
+
+    serve(lambda name, calls: load(peer, WORKLOADS[name], Path(folder), calls), time_call)
 
 
 if __name__ == "__main__":

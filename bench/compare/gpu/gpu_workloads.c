@@ -163,15 +163,6 @@ static bool report(job *state, const char *who, double error, double (*time)(job
   return error <= tolerance;
 }
 
-static bool explain(const problem *task) {
-  char *text =
-      mc_explain(task->exec, mc_assign(task->data.result, task->work->build(task->data.inputs)));
-  if (!text) return false;
-  printf("%s\n%s\n", task->work->name, text);
-  free(text);
-  return true;
-}
-
 static bool measure(const workload *work, const options *chosen) {
   const mc_scope scope = mc_scope_begin();
   job state = {.task = make_problem(work, chosen->tiny),
@@ -179,7 +170,7 @@ static bool measure(const workload *work, const options *chosen) {
                .seconds = chosen->seconds};
   bool ok = !chosen->save_folder || save_problem(&state.task, chosen->save_folder);
   if (ok && chosen->explain) {
-    ok = explain(&state.task);
+    ok = explain_workload(work, &state.task.data, state.task.exec);
   } else if (ok && chosen->turns) {
     take_turns(&state);
   } else if (ok) {

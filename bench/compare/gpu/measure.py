@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from importlib import metadata
@@ -17,7 +16,7 @@ from gpu.catalogue import Workload
 from gpu.results import Results, Row
 from packages import package_versions
 from results import Cell
-from turns import TURNS, Entry, take_turns
+from turns import TURNS, Entry, enter_peers, take_turns
 
 _PATIENCE_SECONDS = 90
 
@@ -99,16 +98,6 @@ class Runner:
         for peer in self.peers.values():
             peer.close()
 
-    def enter_peers(self, row: Row) -> Iterator[Entry]:
-        for title, peer in self.peers.items():
-            try:
-                row.peers[title] = [Cell(**cell) for cell in peer.ask(f"load {row.name}")]
-            except CrashError as crash:
-                row.peers[title] = [Cell("failed", detail=str(crash))]
-            for index, cell in enumerate(row.peers[title]):
-                if cell.status == "ok":
-                    yield Entry(cell, partial(peer.ask, f"time {index} {self.turn_seconds}"))
-
     def check_program(self, program: Contestant, name: str) -> Row:
         """Also leaves in the folder all that the peers need."""
         description = program.ask("describe")
@@ -131,7 +120,11 @@ class Runner:
                 for who, cell in (("matc", row.matc), ("bare", row.bare))
                 if cell and cell.status == "ok"
             ]
-            take_turns([*entries, *self.enter_peers(row)] if workload.formula else entries)
+            take_turns(
+                [*entries, *enter_peers(self.peers, row, self.turn_seconds)]
+                if workload.formula
+                else entries
+            )
         # A fault on the GPU would stay with the process, and fail its other workloads too.
         for title, cells in row.peers.items():
             if any(cell.status == "failed" for cell in cells):

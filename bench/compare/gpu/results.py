@@ -5,25 +5,17 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from gpu.catalogue import COPY, WORKLOADS, Workload
-from results import Cell
+from results import Cell, Cells
 
 
 @dataclass
-class Row:
-    name: str
-    matc: Cell
-    inputs: str = ""
+class Row(Cells):
     bytes_moved: int = 0  # with each input read once and the result written once
     bare: Cell | None = None  # Its variant names the calls.
-    peers: dict[str, list[Cell]] = field(default_factory=dict)
 
     @property
     def workload(self) -> Workload:
         return WORKLOADS[self.name]
-
-    def best(self, peer: str) -> Cell:
-        """The peer's fastest right variant, or else what stopped it."""
-        return min(self.peers[peer], key=lambda cell: cell.ms or float("inf"))
 
     def peer_times(self) -> dict[str, float]:
         return {peer: ms for peer in self.peers if (ms := self.best(peer).ms)}
