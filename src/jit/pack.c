@@ -31,7 +31,7 @@ static bool is_worth_packing(const mci_kernel *kernel, const mci_instruction *lo
   return load->operands[0] == MCI_NOTHING && load->part == MCI_WHOLE &&
          kernel->forms.items[load->form].block_step == 0 &&
          count * mci_dtype_bytes(load->dtype) <= MAX_BYTES &&
-         count * LEAST_REUSE <= mci_iterations(kernel, 0, kernel->loop_count);
+         mci_uses_of_element(kernel, load) >= LEAST_REUSE;
 }
 
 static mci_kernel pack(mci_compiler *compiler, mci_kernel *kernel, mci_instruction *load) {
@@ -69,7 +69,6 @@ int mci_pack_operands(mci_compiler *compiler, mci_kernel *kernel,
     if (count == MCI_MAX_PACKED || !is_worth_packing(kernel, load)) return 0;
     loads[count++] = id;
   }
-
   for (int i = 0; i < count; i++)
     copies[i] = pack(compiler, kernel, &kernel->instructions.items[loads[i]]);
   *kernel = mci_tidy_kernel(compiler->pool, compiler->pool, kernel);
