@@ -8,14 +8,18 @@
 #ifndef MATC_H
 #define MATC_H
 
+#include "matc/contractions.h"
 #include "matc/device.h"
 #include "matc/formula.h"
 #include "matc/generators.h"
+#include "matc/indexing.h"
 #include "matc/operators.h"
 #include "matc/options.h"
+#include "matc/plans.h"
 #include "matc/run.h"
 #include "matc/status.h"
 #include "matc/tensors.h"
+#include "matc/tiles.h"
 #include "matc/transforms.h"
 #include "matc/types.h"
 #include "matc/values.h"

@@ -15,6 +15,8 @@ MCI_API mc_expr mc_complex_float(double real, double imag);
 
 MCI_API mc_opt mci_option(mc_opt_key key, int64_t integer, double first, double second);
 MCI_API mc_opt mci_list_option(mc_opt_key key, mc_shape list);
+MCI_API mc_opt mci_operand_option(mc_opt_key key, mc_expr first, mc_expr second);
+MCI_API mc_opt mci_pointer_option(mc_opt_key key, const void *pointer, int64_t integer);
 MCI_API mc_expr mci_option_as_operand(mc_opt option);
 MCI_API mc_exec mci_stream(const void *stream);
 MCI_API mc_exec mci_stream_number(long number);

@@ -18,6 +18,8 @@ MCI_API mc_shape mci_typed_list(const void *items, int element, int64_t count);
 #define MCI_INTEGER(key, n) mci_option(key, MCI_INT64(n), 0, 0)
 #define MCI_DTYPE(dtype) MCI_INTEGER(MC_OPT_DTYPE, dtype)
 
+#define MCI_TEXT_OPTION(text) mci_pointer_option(MC_OPT_TEXT, text, 0)
+
 #define MC_NO_OPTION mci_option(MC_OPT_NONE, 0, 0, 0)
 
 /* These two can reach the formula parser already expanded, so they expand to calls it knows. */

@@ -19,9 +19,6 @@
 #define mc_max(...) MCI_APPLY_TO("max", __VA_ARGS__, MC_NO_OPTION)
 #define mc_norm(...) MCI_APPLY_TO("norm", __VA_ARGS__, MC_NO_OPTION)
 
-/* NumPy's matmul: the last two axes are matrices, the others broadcast, and vectors work. */
-#define mc_matmul(a, b) MCI_APPLY("matmul", a, b)
-
 /* mc_fft(e, options...), along MC_AXIS(k) or else the last axis. MC_N(n) cuts the signal, or pads
  * it with zeros, to length n; in mc_irfft it is the length of the result. The inverses scale by
  * 1/n. */

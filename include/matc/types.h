@@ -78,7 +78,8 @@ typedef enum mc_status {
   MC_ERROR_LIMIT = 11,
   MC_ERROR_UNAVAILABLE = 12, /* a driver, device or library is missing */
   MC_ERROR_COMPILE = 13,
-  MC_ERROR_DEVICE = 14 /* CUDA or one of its libraries reported a fault */
+  MC_ERROR_DEVICE = 14, /* CUDA or one of its libraries reported a fault */
+  MC_ERROR_BINDING = 15 /* a placeholder or parameter lacks data, or was given what does not fit */
 } mc_status;
 
 typedef enum mc_exec_kind { MC_EXEC_HOST = 1, MC_EXEC_CUDA = 2 } mc_exec_kind;
@@ -117,7 +118,22 @@ typedef enum mc_opt_key {
   MC_OPT_SUBSTREAM = 18,
   MC_OPT_RTOL = 19,
   MC_OPT_ATOL = 20,
-  MC_OPT_EQUAL_NAN = 21
+  MC_OPT_EQUAL_NAN = 21,
+  MC_OPT_TEXT = 22, /* a positional string */
+  MC_OPT_ALIGN = 23,
+  MC_OPT_WORKSPACE_LIMIT = 24,
+  MC_OPT_WORKSPACE = 25,
+  MC_OPT_COMPUTE = 26,
+  MC_OPT_TUNE = 27,
+  MC_OPT_BETA = 28,
+  MC_OPT_COUNT = 29,
+  MC_OPT_TRANSPOSED = 30,
+  MC_OPT_VNNI = 31,
+  MC_OPT_L1 = 32,
+  MC_OPT_L2 = 33,
+  MC_OPT_CACHE = 34,
+  MC_OPT_COMBINE = 35,
+  MC_OPT_MASK = 36
 } mc_opt_key;
 
 /* One option. It is a plain value; its key says which of the other fields count. */
@@ -127,6 +143,8 @@ typedef struct mc_opt {
   int64_t integer;
   double real[2];
   mc_shape list;
+  mc_expr operands[2];
+  const void *pointer; /* to text, or to memory. Text is read only during the call */
 } mc_opt;
 
 #endif

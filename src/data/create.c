@@ -10,11 +10,11 @@
 
 #define TENSOR_OPTIONS (MCI_TAKES(FIXED_SHAPE) | MCI_TAKES(MANAGED) | MCI_TAKES(PINNED))
 
-static mc_status parse(uint32_t allowed, const mc_opt *options, size_t count, mci_options *parsed,
+static mc_status parse(uint64_t allowed, const mc_opt *options, size_t count, mci_options *parsed,
                        mci_memory_kind *memory) {
   MCI_TRY(mci_parse_options(&(mci_signature){.options = allowed}, options, count, parsed));
-  if (__builtin_popcount(parsed->given &
-                         (MCI_TAKES(ON_DEVICE) | MCI_TAKES(MANAGED) | MCI_TAKES(PINNED))) > 1) {
+  if (__builtin_popcountll(parsed->given &
+                           (MCI_TAKES(ON_DEVICE) | MCI_TAKES(MANAGED) | MCI_TAKES(PINNED))) > 1) {
     return mci_fail(MC_ERROR_OPTION,
                     "memory can be only one of MC_ON_DEVICE, MC_MANAGED and MC_PINNED");
   }

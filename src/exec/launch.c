@@ -5,6 +5,7 @@
 #include "core/graph.h"
 #include "exec/host/parallel.h"
 #include "exec/interpreter.h"
+#include "exec/library_call.h"
 #include "exec/run.h"
 #include "expr/arena.h"
 #include "generators/random.h"
@@ -59,17 +60,7 @@ static mc_status launch_task(const launcher *run, int number) {
   const mci_task *task = &run->plan->schedule.tasks.items[number];
   mci_resource *loaded = run->plan->loaded[number];
   if (task->kind == MCI_KERNEL_TASK) return launch_kernel(run, task, loaded);
-  void *operands[MCI_MATRICES] = {0};
-  for (int i = 0; i < (task->kind == MCI_FFT_TASK ? 2 : MCI_MATRICES); i++) {
-    const mci_address *address = &task->operands[i];
-    operands[i] = mci_address_in(&run->bindings, address->buffer,
-                                 address->offset + address->block_step * run->bindings.block);
-  }
-  const mci_backend *backend = run->executor.backend;
-  if (task->kind == MCI_MATMUL_TASK)
-    return backend->matmul(&run->executor, &task->matmul, operands);
-  return backend->fft(&run->executor, (mci_fft_plan *)loaded, operands[0], operands[1],
-                      run->scratch);
+  return mci_call_library(&run->executor, task, loaded, &run->bindings, run->scratch);
 }
 
 static size_t aligned(size_t bytes) { return mci_round_up(bytes, MCI_WORKSPACE_ALIGNMENT); }
@@ -159,7 +150,7 @@ mc_status mci_launch_plan(mci_runner *runner, const mci_plan *plan, bool *launch
   MCI_TRY(take_workspace(runner, bytes, &run.bindings.workspace));
   if (scratch_bytes) run.scratch = run.bindings.workspace + (bytes - scratch_bytes);
   for (size_t i = 0; i < runner->draws.count; i++) {
-    const mci_draw *draw = &runner->draws.items[i];
+    const mci_late_words *draw = &runner->draws.items[i];
     mci_take_from_stream(draw->node, runner->program.words.items + draw->first_word);
   }
   count_run(plan, shares);

@@ -6,11 +6,11 @@
 #include "core/graph.h"
 #include "core/hash.h"
 #include "exec/interpreter.h"
+#include "exec/library_call.h"
 #include "exec/run.h"
 
 static mci_cache plans = MCI_CACHE(1024, 16 << 20);
 static mci_cache kernels = MCI_CACHE(1024, 16 << 20);
-static mci_cache fft_plans = MCI_CACHE(256, 1 << 20);
 
 static mc_status load_kernel(const mci_executor *executor, const char *text,
                              mci_resource **kernel) {
@@ -33,20 +33,6 @@ static mc_status load_kernel(const mci_executor *executor, const char *text,
   return status;
 }
 
-static mc_status load_fft(const mci_executor *executor, const mci_fft *fft, mci_resource **loaded) {
-  const struct {
-    mci_device *device;
-    mci_fft fft;
-  } key = {executor->queue.device, *fft};
-  *loaded = mci_cache_find(&fft_plans, &key, sizeof key);
-  if (*loaded) return MC_OK;
-  mci_fft_plan *plan;
-  MCI_TRY(executor->backend->plan_fft(key.device, fft, &plan));
-  *loaded = &plan->resource;
-  mci_cache_add(&fft_plans, &key, sizeof key, *loaded);
-  return MC_OK;
-}
-
 static void raise_to(size_t *most, size_t value) {
   if (value > *most) *most = value;
 }
@@ -55,20 +41,18 @@ static mc_status load_task(const mci_executor *executor, mci_plan *plan, int num
   const mci_task *task = &plan->schedule.tasks.items[number];
   mci_resource **loaded = &plan->loaded[number];
   plan->blocks = mci_max(plan->blocks, task->blocks);
-  switch (task->kind) {
-    case MCI_KERNEL_TASK:
-      MCI_TRY(load_kernel(executor, task->source.text, loaded));
-      raise_to(&plan->argument_count, (size_t)task->source.arguments.count);
-      plan->kernels++;
-      plan->interpreted += !*loaded;
-      if (!*loaded) raise_to(&plan->scratch_bytes, mci_interpreter_bytes(&task->kernel));
-      return MC_OK;
-    case MCI_FFT_TASK:
-      MCI_TRY(load_fft(executor, &task->fft, loaded));
-      raise_to(&plan->scratch_bytes, ((mci_fft_plan *)*loaded)->scratch_bytes);
-      return MC_OK;
-    default: return executor->backend->load_matmul(executor->queue.device);
+  size_t scratch_bytes = 0;
+  if (task->kind == MCI_KERNEL_TASK) {
+    MCI_TRY(load_kernel(executor, task->source.text, loaded));
+    raise_to(&plan->argument_count, (size_t)task->source.arguments.count);
+    plan->kernels++;
+    plan->interpreted += !*loaded;
+    if (!*loaded) scratch_bytes = mci_interpreter_bytes(&task->kernel);
+  } else {
+    MCI_TRY(mci_load_library_call(executor, task, loaded, &scratch_bytes));
   }
+  raise_to(&plan->scratch_bytes, scratch_bytes);
+  return MC_OK;
 }
 
 static void destroy_plan(mci_resource *resource) {

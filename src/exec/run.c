@@ -17,7 +17,7 @@ static void free_runner(void) {
                     runner->key.items,       runner->roots.items,     runner->draws.items,
                     runner->visits.table,    runner->waiting.items,   runner->frames.items,
                     runner->locations.items, runner->sorted.items,    runner->staged.items,
-                    runner->arguments.items};
+                    runner->arguments.items, runner->parameters.items};
   mci_forget_recent_plans(runner);
   for (size_t i = 0; i < MCI_LENGTH(arrays); i++) free(arrays[i]);
   mci_deallocate(&mci_host_queue, runner->workspace, runner->workspace_bytes);

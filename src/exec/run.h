@@ -24,11 +24,11 @@ typedef struct {
   int epoch, first_leaf;
 } mci_root;
 
-/* Random numbers that take from the process's stream. */
+/* Words that get their values after the walk: a parameter's, or unseeded random numbers'. */
 typedef struct {
   const mci_node *node;
   size_t first_word;
-} mci_draw;
+} mci_late_words;
 
 typedef struct {
   const mci_node *node;
@@ -79,7 +79,7 @@ typedef struct {
   mci_program program;
   mci_key key; /* all that the schedule depends on */
   MCI_ARRAY_TYPE(mci_root) roots;
-  MCI_ARRAY_TYPE(mci_draw) draws;
+  MCI_ARRAY_TYPE(mci_late_words) draws, parameters;
 
   mci_visits visits;
   MCI_ARRAY_TYPE(const mci_node *) waiting; /* to be walked; in flatten.c, the expansions */

@@ -42,6 +42,8 @@ static inline mci_word *extend_words(mci_runner *runner, size_t count) {
 }
 
 static mc_status add_scalar(mci_runner *runner, const mci_node *node) {
+  if (node->flags & MCI_UNSET)
+    MCI_PUT(runner->parameters, (mci_late_words){node, runner->program.words.count});
   mci_word *words = extend_words(runner, (size_t)mci_word_count(node->dtype));
   if (!words) return MC_ERROR_MEMORY;
   mci_to_words(&node->scalar, words);
@@ -50,7 +52,7 @@ static mc_status add_scalar(mci_runner *runner, const mci_node *node) {
 
 static mc_status add_random(mci_runner *runner, const mci_node *node) {
   if (node->flags & MCI_UNSEEDED)
-    MCI_PUT(runner->draws, (mci_draw){node, runner->program.words.count});
+    MCI_PUT(runner->draws, (mci_late_words){node, runner->program.words.count});
   mci_word *words = extend_words(runner, MCI_RANDOM_WORDS);
   if (!words) return MC_ERROR_MEMORY;
   mci_random_words(node, words);
@@ -191,7 +193,7 @@ static mc_status begin_walk(mci_runner *runner, int steps) {
   mci_program *program = &runner->program;
   program->items.count = program->guards.count = program->assignments.count = 0;
   program->leaves.count = program->overlaps.count = program->words.count = 0;
-  runner->key.count = runner->draws.count = runner->roots.count = 0;
+  runner->key.count = runner->draws.count = runner->parameters.count = runner->roots.count = 0;
   program->steps = steps;
   mci_forget_visits(&runner->visits);
   MCI_PUT(runner->key, steps > 1);

@@ -47,10 +47,10 @@ static void add_builder(const mci_builder *builder) {
 }
 
 static void fill_table(void) {
-  const mci_builder *const families[] = {mci_elementwise_builders, mci_view_builders,
-                                         mci_statement_builders,   mci_generator_builders,
-                                         mci_random_builders,      mci_reduction_builders,
-                                         mci_fft_builders,         mci_matmul_builders};
+  const mci_builder *const families[] = {
+#define MCI_FAMILY(name) mci_##name##_builders,
+#include "expr/families.def"
+  };
   for (size_t i = 0; i < MCI_LENGTH(families); i++) {
     for (const mci_builder *builder = families[i]; builder->name; builder++) add_builder(builder);
   }

@@ -41,10 +41,9 @@ mci_node *mci_build_named(const char *name, const mc_expr *operands, size_t oper
 /* Whether it is in the op table or among mci_elementwise_builders. Those look at no shape. */
 bool mci_is_elementwise(const mci_builder *builder);
 
-/* Each family of builders lists its own, and ends the list with an empty row. */
-extern const mci_builder mci_elementwise_builders[], mci_view_builders[], mci_statement_builders[],
-    mci_generator_builders[], mci_random_builders[], mci_reduction_builders[], mci_fft_builders[],
-    mci_matmul_builders[];
+#define MCI_FAMILY(name) extern const mci_builder mci_##name##_builders[];
+#include "expr/families.def"
+#undef MCI_FAMILY
 extern const mci_builder mci_op_builders[MCI_OP_COUNT];
 
 #endif

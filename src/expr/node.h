@@ -48,7 +48,8 @@ enum {
   MCI_UNSEEDED = 8,      /* random numbers from the process's stream */
   MCI_UNDRAWN = 16,      /* the same before any use: each use takes a copy without this flag */
   MCI_RANGED = 32,       /* uniform random numbers with MC_RANGE */
-  MCI_STAND_IN = 64      /* a scalar from mci_expand, which has `first_word` and no value */
+  MCI_STAND_IN = 64,     /* a scalar from mci_expand, which has `first_word` and no value */
+  MCI_UNSET = 128 /* a parameter's scalar. A cast to its own dtype hides it from the builders */
 };
 
 typedef struct mci_node {

@@ -5,10 +5,44 @@
 #include "core/shape.h"
 
 static const char *const option_names[MCI_OPTION_KEYS] = {
-    "MC_NO_OPTION", "a bare integer", "a list",     "a dtype",     "MC_AXIS",        "MC_KEEPDIMS",
-    "MC_N",         "MC_DDOF",        "MC_STEP",    "MC_STRIDES",  "MC_FIXED_SHAPE", "MC_ON_DEVICE",
-    "MC_MANAGED",   "MC_PINNED",      "MC_UNIFORM", "MC_NORMAL",   "MC_RANGE",       "MC_SEED",
-    "MC_SUBSTREAM", "MC_RTOL",        "MC_ATOL",    "MC_EQUAL_NAN"};
+    [MC_OPT_NONE] = "MC_NO_OPTION",
+    [MC_OPT_INTEGER] = "a bare integer",
+    [MC_OPT_LIST] = "a list",
+    [MC_OPT_DTYPE] = "a dtype",
+    [MC_OPT_TEXT] = "a string",
+    [MC_OPT_CACHE] = "MC_CACHED or MC_STREAMING",
+    [MC_OPT_COMBINE] = "MC_ADD, MC_MIN or MC_MAX",
+#define NAMED(key) [MC_OPT_##key] = "MC_" #key
+    NAMED(AXIS),
+    NAMED(KEEPDIMS),
+    NAMED(N),
+    NAMED(DDOF),
+    NAMED(STEP),
+    NAMED(STRIDES),
+    NAMED(FIXED_SHAPE),
+    NAMED(ON_DEVICE),
+    NAMED(MANAGED),
+    NAMED(PINNED),
+    NAMED(UNIFORM),
+    NAMED(NORMAL),
+    NAMED(RANGE),
+    NAMED(SEED),
+    NAMED(SUBSTREAM),
+    NAMED(RTOL),
+    NAMED(ATOL),
+    NAMED(EQUAL_NAN),
+    NAMED(ALIGN),
+    NAMED(WORKSPACE_LIMIT),
+    NAMED(WORKSPACE),
+    NAMED(COMPUTE),
+    NAMED(TUNE),
+    NAMED(BETA),
+    NAMED(COUNT),
+    NAMED(TRANSPOSED),
+    NAMED(VNNI),
+    NAMED(L1),
+    NAMED(L2),
+    NAMED(MASK)};
 
 mc_opt mci_option(mc_opt_key key, int64_t integer, double first, double second) {
   return (mc_opt){.key = (int32_t)key, .integer = integer, .real = {first, second}};
@@ -16,6 +50,14 @@ mc_opt mci_option(mc_opt_key key, int64_t integer, double first, double second) 
 
 mc_opt mci_list_option(mc_opt_key key, mc_shape list) {
   return (mc_opt){.key = (int32_t)key, .list = list};
+}
+
+mc_opt mci_operand_option(mc_opt_key key, mc_expr first, mc_expr second) {
+  return (mc_opt){.key = (int32_t)key, .operands = {first, second}};
+}
+
+mc_opt mci_pointer_option(mc_opt_key key, const void *pointer, int64_t integer) {
+  return (mc_opt){.key = (int32_t)key, .integer = integer, .pointer = pointer};
 }
 
 mc_opt mc_axis(int64_t axis) { return MCI_INTEGER(MC_OPT_AXIS, axis); }
@@ -37,7 +79,10 @@ mc_shape(mc_list)(const int64_t *items, int64_t count) {
 }
 
 static int positional_key(char letter) {
-  return letter == 'd' ? MC_OPT_DTYPE : letter == 'i' ? MC_OPT_INTEGER : MC_OPT_LIST;
+  return letter == 'd'   ? MC_OPT_DTYPE
+         : letter == 'i' ? MC_OPT_INTEGER
+         : letter == 't' ? MC_OPT_TEXT
+                         : MC_OPT_LIST;
 }
 
 static mc_status add_axes(mc_shape *axes, const mc_opt *option) {
@@ -51,7 +96,7 @@ static mc_status add_axes(mc_shape *axes, const mc_opt *option) {
 
 static mc_status take_option(const mci_signature *signature, const mc_opt *option,
                              mci_options *parsed) {
-  const uint32_t bit = 1U << option->key;
+  const uint64_t bit = UINT64_C(1) << option->key;
   if (!(signature->options & bit)) {
     if (option->key == MC_OPT_INTEGER && signature->instead_of_integer) {
       return mci_fail(MC_ERROR_OPTION, "a bare integer would be ambiguous here: use %s",
@@ -87,6 +132,8 @@ mc_status mci_parse_options(const mci_signature *signature, const mc_opt *option
       return mci_fail(MC_ERROR_OPTION, "%d is not the key of an option", option->key);
     }
     if (option->key == MC_OPT_DTYPE) MCI_TRY(mci_check_dtype(option->integer));
+    if (option->key == MC_OPT_TEXT && !option->pointer)
+      return mci_fail(MC_ERROR_VALUE, "the string is NULL");
     if (option->key == MC_OPT_LIST || option->key == MC_OPT_STEP || option->key == MC_OPT_STRIDES) {
       MCI_TRY(mci_check_list(&option->list));
     }

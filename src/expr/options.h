@@ -4,17 +4,17 @@
 
 #include <matc/options.h>
 
-enum { MCI_OPTION_KEYS = MC_OPT_EQUAL_NAN + 1, MCI_MAX_POSITIONAL = 4 };
+enum { MCI_OPTION_KEYS = MC_OPT_MASK + 1, MCI_MAX_POSITIONAL = 4 };
 
-#define MCI_TAKES(key) (1U << MC_OPT_##key)
+#define MCI_TAKES(key) (UINT64_C(1) << MC_OPT_##key)
 
 typedef struct {
-  /* One letter for each positional parameter: d for a dtype, i an integer, l a list. NULL is none.
-   */
+  /* One letter for each positional parameter: d for a dtype, i an integer, l a list, t text. NULL
+   * is none. */
   const char *positional;
   /* The named options, as MCI_TAKES bits. With LIST, any number of MC_AXIS and lists give axes;
    * with INTEGER too, so do bare integers. */
-  uint32_t options;
+  uint64_t options;
   /* The options to suggest in place of a bare integer, or NULL. */
   const char *instead_of_integer;
 } mci_signature;
@@ -22,7 +22,7 @@ typedef struct {
 /* It points into the caller's array. */
 typedef struct {
   const mc_opt *positional[MCI_MAX_POSITIONAL];
-  uint32_t given; /* MCI_TAKES bits; LIST is set if there are axes */
+  uint64_t given; /* MCI_TAKES bits; LIST is set if there are axes */
   const mc_opt *named[MCI_OPTION_KEYS];
   mc_shape axes;
 } mci_options;

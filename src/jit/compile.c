@@ -2,7 +2,7 @@
 #include "jit/compiler.h"
 #include "jit/render/render.h"
 
-static void note_buffer(mci_compiler *compiler, mci_task *task, int buffer, bool written) {
+void mci_note_buffer(mci_compiler *compiler, mci_task *task, int buffer, bool written) {
   __typeof__(task->reads) *list = written ? &task->writes : &task->reads;
   for (int i = 0; i < list->count; i++) {
     if (list->items[i] == buffer) return;
@@ -15,21 +15,8 @@ static mci_task begin_task(const mci_stage *stage, const char *summary) {
 }
 
 static void add_library_task(mci_compiler *compiler, const mci_stage *stage) {
-  const mci_vertex *call = mci_vertex_at(compiler, stage->root);
   mci_task task = begin_task(stage, mci_summarize(compiler, stage));
-  mci_describe_library_call(compiler, call, call->layout,
-                            mci_is_aligned_buffer(compiler, call->buffer), stage->block_rows,
-                            &task);
-  for (int i = 0; i <= call->operand_count; i++) {
-    const bool output = i == call->operand_count;
-    const mci_window *input = &call->inputs[i];
-    const int buffer = output ? call->buffer : mci_window_buffer(compiler, input);
-    const int bytes = mci_dtype_bytes(compiler->schedule->buffers.items[buffer].dtype);
-    task.operands[i] =
-        (mci_address){buffer, output ? 0 : input->offset * bytes,
-                      stage->block_rows * (output ? call->layout : input->strides)[0] * bytes};
-    note_buffer(compiler, &task, buffer, output);
-  }
+  mci_fill_library_task(compiler, stage, &task);
   (void)MCI_PUSH(&compiler->schedule->pool, compiler->schedule->tasks, task);
 }
 
@@ -41,10 +28,11 @@ static void add_kernel_task(mci_compiler *compiler, mci_task task, mci_kernel *k
   task.source = mci_render(schedule, compiler->pool, compiler->target, &task.kernel);
   for (int i = 0; i < task.kernel.instructions.count; i++) {
     const mci_instruction *instruction = &task.kernel.instructions.items[i];
-    if (instruction->kind == MCI_IR_LOAD) note_buffer(compiler, &task, instruction->buffer, false);
+    if (instruction->kind == MCI_IR_LOAD)
+      mci_note_buffer(compiler, &task, instruction->buffer, false);
   }
   for (int i = 0; i < task.kernel.stores.count; i++) {
-    note_buffer(compiler, &task, task.kernel.stores.items[i].buffer, true);
+    mci_note_buffer(compiler, &task, task.kernel.stores.items[i].buffer, true);
   }
   (void)MCI_PUSH(&schedule->pool, schedule->tasks, task);
 }
@@ -82,10 +70,12 @@ static void add_kernel_tasks(mci_compiler *compiler, const mci_stage *stage) {
 static void run_passes(mci_compiler *compiler) {
   mci_group_steps(compiler);
   mci_build_graph(compiler);
+  mci_fold_into_products(compiler);
   mci_cut_stages(compiler);
   const int *order = mci_order_stages(compiler);
   mci_find_chains(compiler, order);
   mci_choose_buffers(compiler, order);
+  mci_apply_hints(compiler);
   for (int i = 0; i < compiler->stages.count; i++) {
     const mci_stage *stage = &compiler->stages.items[order[i]];
     (stage->outputs.count ? add_kernel_tasks : add_library_task)(compiler, stage);

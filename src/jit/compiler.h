@@ -29,7 +29,8 @@ typedef struct {
   bool stored;           /* It is computed by a stage of its own, into `buffer`. */
   const int64_t *layout; /* the buffer's strides, if they are decided */
   bool feeds_library;
-  const mci_window *inputs; /* of a library call */
+  const mci_window *inputs;          /* of a library call */
+  const struct mci_scaling *scaling; /* of a matrix product, or NULL */
   int buffer;
 
   /* The first stages that write what it reads: at the same index, and at other indices. */
@@ -149,6 +150,14 @@ bool mci_describe_library_call(const mci_compiler *compiler, const mci_vertex *c
                                const int64_t *output_strides, bool aligned, int64_t block_rows,
                                mci_task *task);
 
+void mci_fill_library_task(mci_compiler *compiler, const mci_stage *stage, mci_task *task);
+
+/* scaling.c: hands alpha, beta and the addend to the matrix products that can take them. */
+void mci_fold_into_products(mci_compiler *compiler);
+
+/* hints.c: gives the buffers their tensors' cache hints. */
+void mci_apply_hints(mci_compiler *compiler);
+
 /* stages.c: pushes views down, and decides what is fused and what is stored. */
 void mci_cut_stages(mci_compiler *compiler);
 /* The stages' numbers, in the order in which they run. */
@@ -177,6 +186,9 @@ int mci_pack_operands(mci_compiler *compiler, mci_kernel *kernel,
 /* split.c: makes two kernels of a reduction that has too few results to keep the target busy.
  * Returns how many kernels there now are. */
 int mci_split_reduction(mci_compiler *compiler, mci_kernel kernels[2]);
+
+/* compile.c: adds to what a task reads or writes. */
+void mci_note_buffer(mci_compiler *compiler, mci_task *task, int buffer, bool written);
 
 /* explain.c */
 const char *mci_summarize(mci_compiler *compiler, const mci_stage *stage);

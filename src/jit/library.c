@@ -199,3 +199,19 @@ void mci_prepare_library_call(mci_compiler *compiler, mci_vertex *call) {
     mci_vertex_at(compiler, inputs[i].vertex)->feeds_library = true;
   }
 }
+
+void mci_fill_library_task(mci_compiler *compiler, const mci_stage *stage, mci_task *task) {
+  const mci_vertex *call = mci_vertex_at(compiler, stage->root);
+  mci_describe_library_call(compiler, call, call->layout,
+                            mci_is_aligned_buffer(compiler, call->buffer), stage->block_rows, task);
+  for (int i = 0; i <= call->operand_count; i++) {
+    const bool output = i == call->operand_count;
+    const mci_window *input = &call->inputs[i];
+    const int buffer = output ? call->buffer : mci_window_buffer(compiler, input);
+    const int bytes = mci_dtype_bytes(compiler->schedule->buffers.items[buffer].dtype);
+    task->operands[i] =
+        (mci_address){buffer, output ? 0 : input->offset * bytes,
+                      stage->block_rows * (output ? call->layout : input->strides)[0] * bytes};
+    mci_note_buffer(compiler, task, buffer, output);
+  }
+}

@@ -14,7 +14,19 @@ typedef struct {
   size_t bytes, offset; /* of a temporary, in the workspace */
   bool per_block; /* It lives within a chain, so it holds one block, in a thread's own scratch. */
   bool by_rows;   /* Its leading axis is its slowest. */
+  bool of_faults; /* It is the run's record of faults, and no part of the workspace. */
+  uint8_t load_hint, store_hint; /* see hints.c */
 } mci_buffer;
+
+/* A fault that depends on the data. The record has an i64 for each, which starts as 0. A kernel
+ * that meets the fault stores some other value there, and the message is `before`, the value,
+ * `after`. */
+typedef struct {
+  mc_status status;
+  const char *before, *after;
+} mci_fault;
+
+enum { MCI_MAX_FAULTS = 32 };
 
 typedef struct {
   int buffer;
@@ -59,6 +71,7 @@ typedef struct {
   mci_pool pool;
   MCI_LIST_OF(mci_task) tasks;
   MCI_LIST_OF(mci_buffer) buffers;
+  MCI_LIST_OF(mci_fault) faults;
   int leaf_count;
   size_t workspace_bytes, block_bytes; /* The latter is for each thread. */
 } mci_schedule;

@@ -3,6 +3,7 @@
 #define MATC_JIT_TARGET_H
 
 #include "expr/node.h"
+#include "jit/preferences.h"
 
 /* Transforms of one length, unscaled. Strides count each side's own elements, and may be negative
  * or, for the input, zero. Batch axes are merged where they can be, none has size 1, and they run
@@ -58,6 +59,7 @@ typedef struct {
   /* Whether the library can work on this layout in place of a copy. It must take aligned data
    * that is dense with the transformed axis last. */
   bool (*takes_fft)(const mci_fft *);
+  mci_preferences preferences;
 } mci_target;
 
 #endif

@@ -173,7 +173,7 @@ void mci_lay_out_workspace(mci_compiler *compiler) {
     retire(&own, last_reader, at);
     for (int i = 0; i < task->writes.count; i++) {
       const int id = task->writes.items[i];
-      if (id < schedule->leaf_count) continue;
+      if (id < schedule->leaf_count || buffers[id].of_faults) continue;
       buffers[id].per_block =
           task->chain && tasks[last_reader[id]].chain == task->chain && buffers[id].by_rows;
       if (buffers[id].per_block) buffers[id].bytes /= (size_t)task->blocks;

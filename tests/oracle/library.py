@@ -25,6 +25,8 @@ class Option(ctypes.Structure):
         ("integer", c_int64),
         ("real", c_double * 2),
         ("list", List),
+        ("operands", c_uint64 * 2),
+        ("pointer", c_void_p),
     )
 
 

@@ -1,0 +1,21 @@
+/* What a plan's maker has asked for. All zeros is what mc_run gets. */
+#ifndef MATC_JIT_PREFERENCES_H
+#define MATC_JIT_PREFERENCES_H
+
+#include <matc/types.h>
+
+/* The least precision that matrix products may work in. */
+typedef enum {
+  MCI_COMPUTE_DEFAULT,
+  MCI_COMPUTE_F16,
+  MCI_COMPUTE_BF16,
+  MCI_COMPUTE_TF32,
+  MCI_COMPUTE_F32,
+  MCI_COMPUTE_F64
+} mci_compute;
+
+typedef struct {
+  mci_compute compute;
+} mci_preferences;
+
+#endif

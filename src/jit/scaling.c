@@ -1,0 +1,3 @@
+#include "jit/compiler.h"
+
+void mci_fold_into_products(mci_compiler *compiler) { (void)compiler; }
