@@ -205,6 +205,7 @@ PARTS = {
     "benchmark": Part("gpu_workloads", run_benchmark),
     "memcheck": Part("matc_tests", partial(run_sanitizer, "memcheck")),
     "racecheck": Part("matc_tests", partial(run_sanitizer, "racecheck")),
-    "programs": Part("all", partial(run_tests, ["-E", "behaviour|oracle"])),
+    "programs": Part("all", partial(run_tests, ["-E", "behaviour|numpy|oracle"])),
+    "numpy": Part("matc", partial(run_tests, ["-R", "numpy"])),
     "oracle": Part("matc", partial(run_tests, ["-R", "oracle"])),
 }

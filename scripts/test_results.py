@@ -1,7 +1,8 @@
 """Reads each test's result from CTest's JUnit file.
 
-One CTest entry may hold many GoogleTest tests, whose skips CTest does not show. As a program, this
-prints the tests that did not pass, and the totals. Usage: test_results.py JUNIT_FILE
+One CTest entry may hold many tests, whose skips CTest does not show: GoogleTest's, or those of
+tests/numpy, which reports in the same form. As a program, this prints the tests that did not pass,
+and the totals. Usage: test_results.py JUNIT_FILE
 """
 
 import re

@@ -5,6 +5,7 @@ set(MATC_GOOGLETEST_SOURCE "" CACHE PATH "GoogleTest's source, to build in place
 set(MATC_TEST_CACHE_DIR "${PROJECT_BINARY_DIR}/test-cache" CACHE PATH
     "Where the tests keep compiled kernels. Builds can share it")
 set(MATC_TEST_SHARDS 4 CACHE STRING "How many ctest entries share a configuration's tests")
+set(MATC_PYTHON "" CACHE FILEPATH "A Python that has tests/oracle/requirements.txt")
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -61,6 +62,31 @@ function(matc_add_test name configuration)
   set(environment ${environment_${configuration}} ${test_ENVIRONMENT})
   set_tests_properties(${name} PROPERTIES
     LABELS ${configuration} ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+set(python "${MATC_PYTHON}")
+if(NOT python)
+  find_package(Python3 QUIET COMPONENTS Interpreter)
+  set(python "${Python3_EXECUTABLE}")
+endif()
+get_target_property(library_type matc TYPE)
+set(python_absence "")
+if(MATC_SANITIZE)
+  set(python_absence "Python cannot load a sanitized library unless the sanitizer is preloaded")
+elseif(NOT library_type STREQUAL "SHARED_LIBRARY")
+  set(python_absence "Python cannot load a static library")
+elseif(NOT python)
+  set(python_absence "Python was not found; set MATC_PYTHON")
+endif()
+
+# matc_add_python_test(name configuration script arguments...)
+function(matc_add_python_test name configuration)
+  if(python_absence)
+    matc_add_skipped_test(${name} ${configuration} "${python_absence}")
+  else()
+    matc_add_test(${name} ${configuration} COMMAND "${python}" -B ${ARGN}
+      ENVIRONMENT MATC_TEST_LIBRARY=$<TARGET_FILE:matc>)
+  endif()
 endfunction()
 
 string(COMPARE NOTEQUAL "${MATC_SANITIZE}" "" sanitized)
@@ -148,6 +174,5 @@ endforeach()
 
 add_subdirectory(acceptance)
 add_subdirectory(architectures)
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/oracle/CMakeLists.txt")
-  add_subdirectory(oracle)
-endif()
+add_subdirectory(numpy)
+add_subdirectory(oracle)

@@ -1,21 +1,4 @@
 # Random programs, compared with NumPy. main.py --help gives the options for longer runs.
-set(MATC_PYTHON "" CACHE FILEPATH "A Python that has tests/oracle/requirements.txt")
-set(python "${MATC_PYTHON}")
-if(NOT python)
-  find_package(Python3 QUIET COMPONENTS Interpreter)
-  set(python "${Python3_EXECUTABLE}")
-endif()
-
-get_target_property(library_type matc TYPE)
-set(absence "")
-if(MATC_SANITIZE)
-  set(absence "Python cannot load a sanitized library unless the sanitizer is preloaded")
-elseif(NOT library_type STREQUAL "SHARED_LIBRARY")
-  set(absence "Python cannot load a static library")
-elseif(NOT python)
-  set(absence "Python was not found; set MATC_PYTHON")
-endif()
-
 set(host_options "")
 if(NOT MATC_WITH_FFTW)
   list(APPEND host_options --no-fft)
@@ -25,12 +8,8 @@ if(NOT MATC_WITH_OPENBLAS)
 endif()
 
 function(add_oracle_test configuration name)
-  if(absence)
-    matc_add_skipped_test(${configuration}.${name} ${configuration} "${absence}")
-    return()
-  endif()
-  matc_add_test(${configuration}.${name} ${configuration}
-    COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/main.py" $<TARGET_FILE:matc> ${ARGN})
+  matc_add_python_test(${configuration}.${name} ${configuration}
+    "${CMAKE_CURRENT_SOURCE_DIR}/main.py" $<TARGET_FILE:matc> ${ARGN})
 endfunction()
 
 # The interpreter needs no compile, so it gets most of the programs. The simulator's seeds are among

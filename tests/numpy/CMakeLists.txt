@@ -1,0 +1,17 @@
+# Each function, compared with NumPy or SciPy. conftest.py says how to run one file.
+# Python and SciPy are slow to start, so there are fewer shards than of the behaviour tests.
+math(EXPR shards "(${MATC_TEST_SHARDS} + 1) / 2")
+math(EXPR last_shard "${shards} - 1")
+
+foreach(configuration simulator host interpreter gpu)
+  set(options "")
+  if(configuration STREQUAL "gpu")
+    set(options --skip-without-device)
+  elseif(NOT configuration STREQUAL "simulator" AND NOT (MATC_WITH_FFTW AND MATC_WITH_OPENBLAS))
+    set(options --skip-without-libraries)
+  endif()
+  foreach(shard RANGE ${last_shard})
+    matc_add_python_test(${configuration}.numpy.${shard} ${configuration}
+      "${CMAKE_CURRENT_SOURCE_DIR}/main.py" ${shard} ${shards} ${options})
+  endforeach()
+endforeach()
