@@ -1,10 +1,11 @@
 /* FFTs and matrix products. A library reads its inputs where they lie if it can take their strides;
  * otherwise a kernel lays them out for it. */
+#include "jit/library.h"
+
 #include <string.h>
 
 #include "core/layout.h"
 #include "expr/views.h"
-#include "jit/compiler.h"
 
 /* Dense, with the transformed axis last. */
 static const int64_t *natural_layout(mci_compiler *compiler, const mci_node *call,
@@ -102,20 +103,21 @@ static void stack_rows(mci_matmul *matmul) {
 }
 
 static bool describe_matmul(const mci_node *node, const mci_window *inputs, const int64_t *output,
-                            mci_matmul *matmul) {
+                            int64_t block_rows, mci_matmul *matmul) {
   const mci_node *nodes[MCI_MATRICES] = {node->operands[0], node->operands[1], node};
   const int64_t *strides[MCI_MATRICES] = {inputs[0].strides, inputs[1].strides, output};
   const int rank = node->rank;
   *matmul = (mci_matmul){.dtype = node->dtype,
-                         .m = node->shape[rank - 2],
+                         .m = rank == 2 && block_rows ? block_rows : node->shape[rank - 2],
                          .n = node->shape[rank - 1],
                          .k = nodes[MCI_LEFT]->shape[rank - 1]};
   for (int which = 0; which < MCI_MATRICES; which++) {
     if (!describe_matrix(nodes[which], strides[which], which, matmul)) return false;
   }
   for (int axis = 0; axis < rank - 2; axis++) {
-    if (node->shape[axis] == 1) continue;
-    __typeof__(*matmul->batch) next = {.size = node->shape[axis]};
+    __typeof__(*matmul->batch) next = {axis == 0 && block_rows ? block_rows : node->shape[axis],
+                                       {0}};
+    if (next.size == 1) continue;
     bool merges = matmul->batch_rank > 0;
     for (int which = 0; which < MCI_MATRICES; which++) {
       next.stride[which] = nodes[which]->shape[axis] == 1 ? 0 : strides[which][axis];
@@ -136,7 +138,7 @@ bool mci_describe_library_call(const mci_compiler *compiler, const mci_vertex *c
   return call->kind == MCI_FFT
              ? describe_fft(compiler, call->node, call->inputs, output_strides, aligned, block_rows,
                             &task->fft)
-             : describe_matmul(call->node, call->inputs, output_strides, &task->matmul);
+             : describe_matmul(call->node, call->inputs, output_strides, block_rows, &task->matmul);
 }
 
 /* Finds a vertex in memory that is there in any case: a tensor, or what a library reads or writes.
@@ -200,6 +202,13 @@ void mci_prepare_library_call(mci_compiler *compiler, mci_vertex *call) {
   }
 }
 
+bool mci_input_follows_rows(const mci_compiler *compiler, const mci_vertex *call, int input) {
+  const mci_node *node = call->node;
+  if (call->kind == MCI_FFT) return node->parameters[0] != 0;
+  if (node->rank == 2 && input == MCI_RIGHT) return false;
+  return mci_vertex_at(compiler, call->operands[input])->node->shape[0] == node->shape[0];
+}
+
 void mci_fill_library_task(mci_compiler *compiler, const mci_stage *stage, mci_task *task) {
   const mci_vertex *call = mci_vertex_at(compiler, stage->root);
   mci_describe_library_call(compiler, call, call->layout,
@@ -209,9 +218,11 @@ void mci_fill_library_task(mci_compiler *compiler, const mci_stage *stage, mci_t
     const mci_window *input = &call->inputs[i];
     const int buffer = output ? call->buffer : mci_window_buffer(compiler, input);
     const int bytes = mci_dtype_bytes(compiler->schedule->buffers.items[buffer].dtype);
+    const int64_t row = output                                      ? call->layout[0]
+                        : mci_input_follows_rows(compiler, call, i) ? input->strides[0]
+                                                                    : 0;
     task->operands[i] =
-        (mci_address){buffer, output ? 0 : input->offset * bytes,
-                      stage->block_rows * (output ? call->layout : input->strides)[0] * bytes};
+        (mci_address){buffer, output ? 0 : input->offset * bytes, stage->block_rows * row * bytes};
     mci_note_buffer(compiler, task, buffer, output);
   }
 }
