@@ -79,13 +79,16 @@ mc_status mci_flatten(mci_runner *runner) {
   flattener state = {.runner = runner};
   mci_forget_visits(&runner->visits);
   runner->waiting.count = 0;
-  /* Each root is the next assignment's value or the next guard's condition. */
+  /* Each root is the next guard's condition, or the next assignment's value and then its target. */
   for (size_t root = 0, assignment = 0, guard = 0; root < runner->roots.count; root++) {
-    const bool is_condition =
-        guard < program->guards.count && program->guards.items[guard].condition == (int)root;
-    MCI_TRY(flatten_root(&state, &runner->roots.items[root],
-                         is_condition ? &program->guards.items[guard++].condition
-                                      : &program->assignments.items[assignment++].value));
+    const mci_root *roots = runner->roots.items;
+    if (guard < program->guards.count && program->guards.items[guard].condition == (int)root) {
+      MCI_TRY(flatten_root(&state, &roots[root], &program->guards.items[guard++].condition));
+      continue;
+    }
+    mci_assignment *next = &program->assignments.items[assignment++];
+    MCI_TRY(flatten_root(&state, &roots[root], &next->value));
+    if (next->target >= 0) MCI_TRY(flatten_root(&state, &roots[++root], &next->target));
   }
   return MC_OK;
 }

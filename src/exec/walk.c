@@ -125,20 +125,25 @@ typedef struct {
 static inline mc_status add_assignment(mci_runner *runner, const mci_node *destination,
                                        const mci_node *value, position at) {
   mci_program *program = &runner->program;
-  if (destination->count == 0) return MC_OK;
+  const mci_node *tensor = destination;
+  bool gathers = false;
+  for (; tensor->kind != MCI_TENSOR; tensor = tensor->operands[0])
+    gathers |= tensor->kind == MCI_GATHER;
+  if (destination->count == 0 || tensor->count == 0) return MC_OK;
   int64_t *head = extend_key(runner, 2);
   if (!head) return MC_ERROR_MEMORY;
   head[0] = two_numbers(at.epoch, MCI_ASSIGN);
   head[1] = two_numbers(at.step, at.guard);
   MCI_TRY(walk_value(runner, value, at.epoch));
-  const mci_node *tensor = destination;
-  for (;; tensor = tensor->operands[0]) {
-    MCI_TRY(add_to_key(runner, tensor));
-    if (tensor->kind == MCI_TENSOR) break;
+  const int root = (int)runner->roots.count - 1;
+  for (const mci_node *node = destination;; node = node->operands[0]) {
+    MCI_TRY(add_to_key(runner, node));
+    if (node == tensor) break;
   }
-  const bool whole = at.guard < 0 && destination->count == tensor->count;
-  MCI_PUT(program->assignments, (mci_assignment){destination, (int)program->leaves.count,
-                                                 (int)runner->roots.count - 1, at.guard, at.step});
+  if (gathers) MCI_TRY(walk_value(runner, destination, at.epoch));
+  const bool whole = at.guard < 0 && !gathers && destination->count == tensor->count;
+  MCI_PUT(program->assignments, (mci_assignment){destination, (int)program->leaves.count, root,
+                                                 at.guard, at.step, gathers ? root + 1 : -1});
   MCI_PUT(program->leaves,
           (mci_leaf){.node = tensor, .access = whole ? MCI_REPLACE : MCI_WRITE, .written = true});
   return MC_OK;

@@ -1,3 +1,100 @@
-#include "expr/call.h"
+#include "expr/indexing.h"
 
-const mci_builder mci_indexing_builders[] = {{0}};
+#include "expr/call.h"
+#include "expr/elementwise.h"
+#include "expr/views.h"
+
+/* The index as an i64. One that is too large for that is out of range in any case. */
+static mci_node *as_index(mci_node *index) {
+  if (!mci_is_integer(index->dtype)) {
+    return mci_fail_null(MC_ERROR_DTYPE, "the indices are %s, not integers",
+                         mc_dtype_name(index->dtype));
+  }
+  if (index->dtype == MC_U64)
+    index = mci_binary(MCI_OP_MINIMUM, index, mci_filled(MC_U64, 0, NULL, INT64_MAX));
+  return mci_cast(index, MC_I64);
+}
+
+static mci_node *gather(mci_node *source, int axis, int span, mci_node *index,
+                        const mc_shape *shape, int flags) {
+  const mci_gather_mode mode = (mci_gather_mode)(flags & ~MCI_DISTINCT);
+  if (!index) return NULL;
+  mci_node *node = mci_new_node(MCI_GATHER, source->dtype, shape->rank, shape->dim,
+                                (mci_node *[]){source, index}, 2, 3);
+  if (!node) return NULL;
+  node->op = (uint8_t)mode;
+  node->parameters[0] = axis;
+  node->parameters[1] = span;
+  node->parameters[2] = flags & MCI_DISTINCT && mode != MCI_CLAMPED;
+  if (node->count && source->count == 0 && mode != MCI_ZEROED) {
+    return mci_fail_null(MC_ERROR_INDEX, "no index is in range, because axis %d of %s is empty",
+                         axis, MCI_SHOW(source));
+  }
+  return node;
+}
+
+mci_node *mci_gather(mci_node *source, int axis, mci_node *index, int mode) {
+  if (!source || !index) return NULL;
+  const int span = index->rank, later = source->rank - 1 - axis;
+  mc_shape shape = {.rank = axis + span + later};
+  if (shape.rank > MC_MAX_RANK) {
+    return mci_fail_null(MC_ERROR_LIMIT, "the result would have %d axes, and the limit is %d",
+                         shape.rank, MC_MAX_RANK);
+  }
+  for (int i = 0; i < shape.rank; i++) {
+    shape.dim[i] = i < axis          ? source->shape[i]
+                   : i < axis + span ? index->shape[i - axis]
+                                     : source->shape[i - span + 1];
+  }
+  mci_view view;
+  mci_view_begin(&view, index);
+  for (int i = 0; span && i < span + later; i++)
+    mci_view_add_axis(&view, i < span ? index->shape[i] : 1, i, i < span);
+  index = mci_apply_view(index, &view);
+  return index ? gather(source, axis, span, as_index(index), &shape, mode) : NULL;
+}
+
+mci_node *mci_gather_along(mci_node *source, int axis, mci_node *index, int mode) {
+  if (!source || !index) return NULL;
+  if (index->rank != source->rank) {
+    return mci_fail_null(MC_ERROR_SHAPE, "the indices %s do not have the rank of the shape %s",
+                         MCI_SHOW(index), MCI_SHOW(source));
+  }
+  mc_shape shape = mci_shape_of(index);
+  for (int i = 0; i < shape.rank; i++) {
+    if (i == axis || source->shape[i] == 1) continue;
+    if (shape.dim[i] != 1 && shape.dim[i] != source->shape[i]) {
+      return mci_fail_null(MC_ERROR_SHAPE, "cannot broadcast the indices %s with %s on axis %d",
+                           MCI_SHOW(index), MCI_SHOW(source), i);
+    }
+    shape.dim[i] = source->shape[i];
+  }
+  return gather(source, axis, 1, as_index(index), &shape, mode);
+}
+
+typedef enum { TAKE, ALONG_AXIS } form;
+
+/* What a call's first two operands select. */
+static mci_node *select_elements(const mci_arguments *call, int mode) {
+  mci_node *source = call->operands[0], *index = call->operands[1];
+  const mc_opt *bare = mci_option_given(&call->options, MC_OPT_INTEGER),
+               *named = mci_option_given(&call->options, MC_OPT_AXIS);
+  if (bare && named) return mci_fail_null(MC_ERROR_OPTION, "the axis is given twice");
+  const mc_opt *given = bare ? bare : named;
+  const bool along = call->builder->variant == ALONG_AXIS;
+  if (!given && !along) return mci_gather(mci_reshape(source, 1, &source->count), 0, index, mode);
+  int axis;
+  if (mci_resolve_axis(given ? given->integer : -1, source->rank, &axis) != MC_OK) return NULL;
+  return (along ? mci_gather_along : mci_gather)(source, axis, index, mode);
+}
+
+static mci_node *build_take(const mci_arguments *call) {
+  return select_elements(call, MCI_CHECKED);
+}
+
+#define AXIS (MCI_TAKES(AXIS) | MCI_TAKES(INTEGER))
+
+const mci_builder mci_indexing_builders[] = {
+    {"mc_take", build_take, TAKE, 2, .signature = {.options = AXIS}},
+    {"mc_take_along_axis", build_take, ALONG_AXIS, 2, .signature = {.options = AXIS}},
+    {0}};

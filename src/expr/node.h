@@ -25,6 +25,7 @@ typedef enum {
   MCI_VIEW,    /* the source; for each of its axes a start, then a step for each of the view's */
   MCI_RESHAPE, /* the source */
   MCI_PAD,     /* the source, which zeros follow on each axis that is longer here */
+  MCI_GATHER,  /* the source, and an i64 index that broadcasts; see indexing.h. `op` is the mode */
 
   MCI_REDUCE, /* the source; the reduced axes as bits. They keep size 1. `op` is an mci_reduction */
   MCI_FFT,    /* the source; the axis and the length. `op` is an mci_fft_kind. It does not scale */
@@ -39,6 +40,12 @@ typedef enum {
 
 typedef enum { MCI_UNIFORM, MCI_NORMAL } mci_distribution;
 typedef enum { MCI_SUM, MCI_PROD, MCI_MIN, MCI_MAX, MCI_ARGMIN, MCI_ARGMAX } mci_reduction;
+/* What a gather makes of an index that is outside its axis. */
+typedef enum {
+  MCI_CHECKED, /* A negative one counts from the end. Beyond that it is a fault: NaN, or 0. */
+  MCI_ZEROED,  /* It gives zero. */
+  MCI_CLAMPED  /* It gives the nearer end. */
+} mci_gather_mode;
 typedef enum { MCI_FORWARD, MCI_BACKWARD, MCI_REAL_FORWARD, MCI_REAL_BACKWARD } mci_fft_kind;
 
 enum {
@@ -85,6 +92,10 @@ typedef struct mci_node {
 
 static inline bool mci_is_statement(const mci_node *node) { return node->kind >= MCI_ASSIGN; }
 static inline bool mci_is_view(mci_kind kind) { return kind == MCI_VIEW || kind == MCI_RESHAPE; }
+/* Whether each element reads that operand at its own index. */
+static inline bool mci_broadcasts_operand(mci_kind kind, int operand) {
+  return kind == MCI_MAP || (kind == MCI_GATHER && operand == 1);
+}
 
 /* Checks the shape and retains the operands. The caller fills in the parameters and the rest. */
 mci_node *mci_new_node(mci_kind kind, mc_dtype dtype, int rank, const int64_t *shape,

@@ -2,6 +2,7 @@
 
 #include "expr/call.h"
 #include "expr/elementwise.h"
+#include "expr/indexing.h"
 #include "expr/views.h"
 
 /* A statement that is shared counts each time, so a few nodes can stand for very many. */
@@ -9,7 +10,10 @@ enum { MAX_ASSIGNMENTS = 1 << 20 };
 
 mci_node *mci_writable_tensor(mci_node *destination) {
   if (!destination) return NULL;
-  while (mci_is_view(destination->kind)) destination = destination->operands[0];
+  while (mci_is_view(destination->kind) ||
+         (destination->kind == MCI_GATHER && mci_is_distinct(destination))) {
+    destination = destination->operands[0];
+  }
   if (destination->kind != MCI_TENSOR) {
     return mci_fail_null(MC_ERROR_DESTINATION,
                          "the destination is an expression, not a tensor or a view of one");
@@ -24,7 +28,7 @@ mci_node *mci_writable_tensor(mci_node *destination) {
 static mc_status check_destination(mci_node *destination) {
   if (!mci_writable_tensor(destination)) return MC_ERROR_DESTINATION;
   for (const mci_node *node = destination; destination->count > 1; node = node->operands[0]) {
-    if (mci_view_repeats(node)) {
+    if (node->kind != MCI_GATHER && mci_view_repeats(node)) {
       return mci_fail(MC_ERROR_DESTINATION,
                       "the destination %s maps several elements to one address, as a clone does",
                       MCI_SHOW(destination));

@@ -49,6 +49,7 @@ typedef struct {
   bool loaded;     /* from the vertex's buffer, not computed here */
   bool in_sweep;   /* under a reduction that is fused into the stage */
   mci_pair value;  /* once it is lowered */
+  int pass;        /* the lowering that gave the value */
 } mci_request;
 
 /* An assignment, or the filling of a temporary. */
@@ -57,6 +58,8 @@ typedef struct {
       *destination; /* gives the shape; if it is a view node, also the way to the buffer */
   int buffer;       /* MCI_NOTHING for a temporary, which is the stage's root's */
   int value, guard; /* vertices, and once the stage is cut, requests */
+  int *indices;     /* the same for the destination's gathers, from the outermost */
+  int place;        /* once the stage is cut: where in the buffer's own shape it writes */
 } mci_output;
 
 typedef struct {
@@ -98,6 +101,7 @@ typedef struct {
   MCI_LIST_OF(mci_request) requests;
   MCI_LIST_OF(mci_stage) stages;
   mci_places places;
+  int lowerings;
 } mci_compiler;
 
 static inline mci_vertex *mci_vertex_at(const mci_compiler *compiler, int vertex) {
@@ -141,6 +145,8 @@ int mci_add_copy(mci_compiler *compiler, int vertex);
 /* hazards.c: what must be stored, because a stage would otherwise read what it has overwritten. */
 void mci_find_hazards(mci_compiler *compiler, mci_vertex *vertex);
 void mci_protect(mci_compiler *compiler, int vertex, int stage);
+/* The same for what a stage reads at other indices than it writes. */
+void mci_protect_scattered(mci_compiler *compiler, int vertex, int stage);
 
 /* library.c */
 void mci_prepare_library_call(mci_compiler *compiler, mci_vertex *call);

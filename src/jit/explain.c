@@ -10,7 +10,8 @@ static const char *vertex_name(const mci_vertex *vertex) {
   static const char *const transforms[] = {"fft", "ifft", "rfft", "irfft"};
   static const char *const kinds[] = {
       [MCI_IOTA] = "range",      [MCI_RANDOM] = "random", [MCI_VIEW] = "view",
-      [MCI_RESHAPE] = "reshape", [MCI_PAD] = "pad",       [MCI_MATMUL] = "matmul"};
+      [MCI_RESHAPE] = "reshape", [MCI_PAD] = "pad",       [MCI_GATHER] = "gather",
+      [MCI_MATMUL] = "matmul"};
   switch (vertex->kind) {
     case MCI_MAP: return mci_ops[vertex->op].name;
     case MCI_REDUCE: return reductions[vertex->node->op];

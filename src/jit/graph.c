@@ -16,12 +16,10 @@ typedef struct {
 } building;
 
 static void estimate_cost(const mci_compiler *compiler, mci_vertex *vertex) {
-  enum { RANDOM_COST = 120, DIVISION_COST = 8 };
-  const double own[] = {[MCI_TENSOR] = 1,
-                        [MCI_IOTA] = 1,
-                        [MCI_RANDOM] = RANDOM_COST,
-                        [MCI_MAP] = mci_ops[vertex->op].cost,
-                        [MCI_PAD] = DIVISION_COST};
+  enum { RANDOM_COST = 120, DIVISION_COST = 8, GATHER_COST = 4 };
+  const double own[] = {[MCI_TENSOR] = 1,           [MCI_IOTA] = 1,
+                        [MCI_RANDOM] = RANDOM_COST, [MCI_MAP] = mci_ops[vertex->op].cost,
+                        [MCI_PAD] = DIVISION_COST,  [MCI_GATHER] = GATHER_COST};
   if (vertex->kind >= MCI_REDUCE || vertex->kind == MCI_TENSOR) {
     vertex->cost = 1;
     vertex->footprint = vertex->node->count;
@@ -101,6 +99,7 @@ static void add_items(building *graph, int epoch) {
                          node->dtype,
                          (int)node->operand_count,
                          .slot = item->slot};
+    if (node->kind == MCI_GATHER && node->operands[0]->count == 0) vertex.operand_count = 0;
     for (int i = 0; i < vertex.operand_count; i++)
       vertex.operands[i] = graph->vertex_of_item[item->operands[i]];
     graph->vertex_of_item[*id] = merge(graph, vertex);
@@ -167,6 +166,20 @@ static void place_outputs(building *graph, int step, int *positions) {
   }
 }
 
+static int *indices_of(building *graph, const mci_assignment *assignment, int stage) {
+  mci_compiler *compiler = graph->compiler;
+  const mci_item *items = compiler->program->items.items;
+  MCI_LIST_OF(int) indices = {0};
+  for (int id = assignment->target; id >= 0 && items[id].node->kind != MCI_TENSOR;
+       id = items[id].operands[0]) {
+    if (items[id].node->kind != MCI_GATHER) continue;
+    const int index = graph->vertex_of_item[items[id].operands[1]];
+    mci_protect_scattered(compiler, index, stage);
+    (void)MCI_PUSH(compiler->pool, indices, index);
+  }
+  return indices.items;
+}
+
 static void fill_outputs(building *graph, int step, const int *positions) {
   mci_compiler *compiler = graph->compiler;
   for (const int *id = compiler->assignments_of_step[step]; *id != MCI_NOTHING; id++) {
@@ -176,6 +189,7 @@ static void fill_outputs(building *graph, int step, const int *positions) {
     mci_output *output = &compiler->stages.items[stage].outputs.items[positions[*id]];
     output->value = graph->vertex_of_item[assignment->value];
     output->guard = guard_of(graph, assignment);
+    output->indices = indices_of(graph, assignment, stage);
     mci_protect(compiler, output->value, stage);
     if (output->guard != MCI_NOTHING) mci_protect(compiler, output->guard, stage);
     if (destination->kind != MCI_TENSOR) continue; /* That ends the group. */

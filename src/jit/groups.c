@@ -40,8 +40,9 @@ static const bool *find_scattered_items(mci_compiler *compiler) {
   for (size_t i = program->items.count; i--;) {
     const mci_node *node = items[i].node;
     for (uint32_t k = 0; k < node->operand_count; k++) {
-      scattered[items[i].operands[k]] |=
-          scattered[i] || node->kind != MCI_MAP || !same_shape(node, node->operands[k]);
+      scattered[items[i].operands[k]] |= scattered[i] ||
+                                         !mci_broadcasts_operand((mci_kind)node->kind, (int)k) ||
+                                         !same_shape(node, node->operands[k]);
     }
   }
   return scattered;

@@ -32,8 +32,8 @@ void mci_find_hazards(mci_compiler *compiler, mci_vertex *vertex) {
     } else if (from->count < to->count) {
       operand->stored = true;
     } else {
-      const bool aligned =
-          vertex->kind == MCI_MAP && mci_same_shape(from->rank, from->shape, to->rank, to->shape);
+      const bool aligned = mci_broadcasts_operand(vertex->kind, i) &&
+                           mci_same_shape(from->rank, from->shape, to->rank, to->shape);
       int *writer = aligned ? &vertex->aligned_writer : &vertex->scattered_writer;
       *writer = earliest(*writer, operand->aligned_writer);
       vertex->scattered_writer = earliest(vertex->scattered_writer, operand->scattered_writer);
@@ -44,4 +44,9 @@ void mci_find_hazards(mci_compiler *compiler, mci_vertex *vertex) {
 void mci_protect(mci_compiler *compiler, int vertex, int stage) {
   mci_vertex *value = mci_vertex_at(compiler, vertex);
   if (value->scattered_writer <= stage || value->aligned_writer < stage) value->stored = true;
+}
+
+void mci_protect_scattered(mci_compiler *compiler, int vertex, int stage) {
+  mci_vertex *value = mci_vertex_at(compiler, vertex);
+  if (earliest(value->scattered_writer, value->aligned_writer) <= stage) value->stored = true;
 }

@@ -38,9 +38,12 @@ uint64_t mci_form_loops(const mci_form *form) {
 }
 
 uint64_t mci_store_loops(const mci_kernel *kernel, const mci_store *store) {
-  const uint64_t loops = mci_form_loops(&kernel->forms.items[store->form]);
-  return store->extra == MCI_NOTHING ? loops
-                                     : loops | kernel->instructions.items[store->extra].varies;
+  const mci_instruction *instructions = kernel->instructions.items;
+  uint64_t loops = mci_form_loops(&kernel->forms.items[store->form]);
+  if (store->extra != MCI_NOTHING) loops |= instructions[store->extra].varies;
+  /* Along a gathered axis of size 1, only the guard does. */
+  if (store->guard != MCI_NOTHING) loops |= instructions[store->guard].varies;
+  return loops;
 }
 
 bool mci_stores_in_sweep(const mci_kernel *kernel) {

@@ -1,6 +1,8 @@
 /* A stage's requests become instructions, operands first. */
+#include <math.h>
 #include <string.h>
 
+#include "expr/indexing.h"
 #include "jit/compiler.h"
 #include "jit/emit.h"
 #include "jit/refine.h"
@@ -13,6 +15,7 @@ typedef struct {
   mci_emitter emitter;
   mci_interner variables; /* the derived ones that have been emitted */
   MCI_LIST_OF(int) variable_values;
+  int pass; /* marks the requests that have their values */
 } lowering;
 
 static int emit_size(lowering *lower, int64_t size) {
@@ -20,6 +23,7 @@ static int emit_size(lowering *lower, int64_t size) {
 }
 
 static int emit_index(lowering *lower, int index, mc_dtype dtype);
+static mci_pair value_of(lowering *lower, int request);
 
 /* Places are of the stage's own loops, and the functions that take an index want it refined. */
 static int refined(const lowering *lower, int index) {
@@ -30,19 +34,52 @@ static int offset_of(const lowering *lower, int place, int rank, const int64_t *
   return refined(lower, mci_offset_of(&lower->compiler->places, place, rank, strides));
 }
 
+/* Where a gather's index leads, which is always within the axis, and whether it belongs there. */
+typedef struct {
+  int position, inside;
+} location;
+
+static location locate(lowering *lower, int request, mci_gather_mode mode, int64_t size) {
+  mci_emitter *emitter = &lower->emitter;
+  int index = value_of(lower, request).real;
+  const int zero = mci_like(emitter, index, 0);
+  if (mode == MCI_CLAMPED) {
+    index = mci_op2(emitter, MCI_OP_MAXIMUM, index, zero);
+    return (location){mci_op2(emitter, MCI_OP_MINIMUM, index, emit_size(lower, size - 1)),
+                      MCI_NOTHING};
+  }
+  const int end = emit_size(lower, size);
+  if (mode == MCI_CHECKED) {
+    index = mci_select(emitter, mci_op2(emitter, MCI_OP_LT, index, zero),
+                       mci_op2(emitter, MCI_OP_ADD, index, end), index);
+  }
+  const int inside = mci_op2(emitter, MCI_OP_LT, mci_emit_cast(emitter, index, MC_U64),
+                             mci_emit_cast(emitter, end, MC_U64));
+  return (location){mci_select(emitter, inside, index, zero), inside};
+}
+
+static int emit_inside(lowering *lower, const mci_node *gather, int request) {
+  return locate(lower, request, (mci_gather_mode)gather->op, mci_gathered_size(gather)).inside;
+}
+
+static int emit_derived(lowering *lower, mci_derived derived) {
+  mci_emitter *emitter = &lower->emitter;
+  if (derived.divisor < 0)
+    return locate(lower, (int)derived.index, mci_mode_of(&derived), derived.size).position;
+  int value = emit_index(lower, (int)derived.index, MC_I64);
+  if (derived.divisor > 1)
+    value = mci_op2(emitter, MCI_OP_DIV, value, emit_size(lower, derived.divisor));
+  return derived.divisor
+             ? mci_op2(emitter, MCI_OP_REM, value, emit_size(lower, derived.size))
+             : mci_op2(emitter, MCI_OP_MINIMUM, value, emit_size(lower, derived.size - 1));
+}
+
 static int emit_variable(lowering *lower, int64_t variable) {
   mci_pool *pool = lower->compiler->pool;
   const int id = mci_intern(pool, &lower->variables, &variable, sizeof variable);
   if (id < lower->variable_values.count) return lower->variable_values.items[id];
   (void)MCI_PUSH(pool, lower->variable_values, MCI_NOTHING);
-  mci_emitter *emitter = &lower->emitter;
-  const mci_derived derived = *mci_derived_at(&lower->compiler->places, variable);
-  int value = emit_index(lower, (int)derived.index, MC_I64);
-  if (derived.divisor > 1)
-    value = mci_op2(emitter, MCI_OP_DIV, value, emit_size(lower, derived.divisor));
-  value = derived.divisor
-              ? mci_op2(emitter, MCI_OP_REM, value, emit_size(lower, derived.size))
-              : mci_op2(emitter, MCI_OP_MINIMUM, value, emit_size(lower, derived.size - 1));
+  const int value = emit_derived(lower, *mci_derived_at(&lower->compiler->places, variable));
   return lower->variable_values.items[id] = value;
 }
 
@@ -138,6 +175,20 @@ static mci_pair emit_pad(lowering *lower, const mci_node *node, int place, mci_p
   return value;
 }
 
+static mci_pair emit_gather(lowering *lower, const mci_node *node, const mci_request *request) {
+  mci_emitter *emitter = &lower->emitter;
+  const int fill = mci_literal(
+      emitter, mci_real_dtype(node->dtype),
+      mci_real_scalar(node->op == MCI_CHECKED && mci_is_inexact(node->dtype) ? NAN : 0));
+  const mci_pair outside = {fill, mci_is_complex(node->dtype) ? fill : MCI_NOTHING};
+  if (node->operands[0]->count == 0) return outside;
+  const mci_pair value = value_of(lower, request->operands[0]);
+  if (node->op == MCI_CLAMPED) return value;
+  const mci_pair operands[] = {mci_single(emit_inside(lower, node, request->operands[1])), value,
+                               outside};
+  return emit_map(emitter, MCI_OP_WHERE, node->dtype, operands);
+}
+
 static mci_pair emit_reduce(lowering *lower, const mci_node *node, int source_place,
                             mci_pair term) {
   int64_t strides[MC_MAX_RANK] = {0}, count = 1;
@@ -165,7 +216,7 @@ static mci_pair emit_request(lowering *lower, const mci_request *request) {
   mci_pair operands[3] = {mci_single(MCI_NOTHING), mci_single(MCI_NOTHING),
                           mci_single(MCI_NOTHING)};
   for (int i = 0; i < vertex->operand_count; i++)
-    operands[i] = compiler->requests.items[request->operands[i]].value;
+    operands[i] = value_of(lower, request->operands[i]);
   int64_t dense[MC_MAX_RANK];
   mci_dense_strides(node->rank, node->shape, dense);
   switch (vertex->kind) {
@@ -184,11 +235,21 @@ static mci_pair emit_request(lowering *lower, const mci_request *request) {
             mci_divide_as_floats(&lower->emitter, vertex->op, operands[0].real, operands[1].real));
       return emit_map(&lower->emitter, vertex->op, vertex->dtype, operands);
     case MCI_PAD: return emit_pad(lower, node, request->place, operands[0]);
+    case MCI_GATHER: return emit_gather(lower, node, request);
     case MCI_REDUCE:
       return emit_reduce(lower, node, compiler->requests.items[request->operands[0]].place,
                          operands[0]);
     default: return operands[0]; /* A view is all in its place. */
   }
+}
+
+/* Requests are lowered in order, except that a gather's source may come before its index. So the
+ * depth of this recursion is bounded by the size of a stage. */
+static mci_pair value_of(lowering *lower, int id) {
+  mci_request *request = &lower->compiler->requests.items[id];
+  if (request->pass != lower->pass) request->value = emit_request(lower, request);
+  request->pass = lower->pass;
+  return request->value;
 }
 
 /* A later store to the same buffer makes this one pointless. */
@@ -211,32 +272,39 @@ static void emit_store(lowering *lower, const mci_output *output) {
     return; /* It is already there. */
 
   const mci_node *node = output->destination;
-  int place = mci_identity_place(&compiler->places, node);
-  for (; assigns && node->kind != MCI_TENSOR; node = node->operands[0]) {
-    place = mci_source_place(&compiler->places, place, node);
-  }
   mci_store store = {.buffer = assigns ? output->buffer : vertex->buffer, .guard = MCI_NOTHING};
+  if (output->guard != MCI_NOTHING) store.guard = value_of(lower, output->guard).real;
+  for (const int *index = output->indices; assigns && node->kind != MCI_TENSOR;
+       node = node->operands[0]) {
+    if (node->kind != MCI_GATHER) continue;
+    const int inside = emit_inside(lower, node, *index++);
+    store.guard =
+        store.guard == MCI_NOTHING ? inside : mci_op2(emitter, MCI_OP_BITAND, store.guard, inside);
+  }
   store.form = emit_address(
-      lower, offset_of(lower, place, node->rank, assigns ? node->parameters : vertex->layout),
+      lower,
+      offset_of(lower, output->place, node->rank, assigns ? node->parameters : vertex->layout),
       &store.extra);
+  /* Dropped writes share an address with others, so this must never pass for a plain store. */
+  if (output->indices && store.extra == MCI_NOTHING)
+    store.extra = mci_literal(emitter, MC_I64, mci_integer_scalar(0));
   store.values[0] = mci_emit_cast(emitter, request->value.real, mci_stored_dtype(vertex->dtype));
   store.values[1] = request->value.imag;
-  if (output->guard != MCI_NOTHING)
-    store.guard = compiler->requests.items[output->guard].value.real;
   emitter->kernel.fixed_shape |= assigns && output->destination->flags & MCI_FIXED;
   (void)MCI_PUSH(compiler->pool, emitter->kernel.stores, store);
 }
 
 static lowering lower_over(mci_compiler *compiler, const mci_stage *stage,
                            const mci_refinement *loops) {
-  lowering lower = {compiler, stage, *loops, .emitter = {.pool = compiler->pool}};
+  lowering lower = {compiler, stage, *loops, .emitter = {.pool = compiler->pool},
+                    .pass = ++compiler->lowerings};
   mci_kernel *kernel = &lower.emitter.kernel;
   kernel->loop_count = kernel->outer_count = loops->count;
   memcpy(kernel->extent, loops->extent, sizeof kernel->extent);
   compiler->places.extent = stage->extent;
   for (int id = stage->requests; id != MCI_NOTHING;
        id = compiler->requests.items[id].next_in_stage) {
-    compiler->requests.items[id].value = emit_request(&lower, &compiler->requests.items[id]);
+    value_of(&lower, id);
   }
   for (int i = 0; i < stage->outputs.count; i++) {
     if (!is_overwritten(stage, i)) emit_store(&lower, &stage->outputs.items[i]);

@@ -1,5 +1,6 @@
 #include "jit/place.h"
 
+#include "expr/indexing.h"
 #include "expr/views.h"
 
 const mci_index *mci_index_at(const mci_places *places, int index) {
@@ -116,6 +117,8 @@ int mci_substitute(mci_places *places, int id, const int *positions) {
     int value;
     if (term.variable < MCI_MAX_LOOPS) {
       value = positions[term.variable];
+    } else if (mci_derived_at(places, term.variable)->divisor < 0) {
+      value = mci_variable_index(places, term.variable); /* Its request has a place of its own. */
     } else {
       mci_derived derived = *mci_derived_at(places, term.variable);
       derived.index = mci_substitute(places, (int)derived.index, positions);
@@ -137,7 +140,7 @@ static int join_two_digits(mci_places *places, int id) {
       if (low.variable < MCI_MAX_LOOPS || high.variable < MCI_MAX_LOOPS) continue;
       const mci_derived a = *mci_derived_at(places, low.variable),
                         b = *mci_derived_at(places, high.variable);
-      if (a.index != b.index || !a.divisor || b.divisor != a.divisor * a.size ||
+      if (a.index != b.index || a.divisor <= 0 || b.divisor != a.divisor * a.size ||
           high.factor != low.factor * a.size) {
         continue;
       }
@@ -213,6 +216,21 @@ int mci_source_place(mci_places *places, int place, const mci_node *node) {
       indices[axis] =
           size == node->shape[axis] ? index : derived_index(places, (mci_derived){index, 0, size});
     }
+  }
+  return finish_place(places, indices, source->rank);
+}
+
+int mci_gathered_place(mci_places *places, int place, const mci_node *node, int request) {
+  const mci_node *source = node->operands[0];
+  const int along = mci_gather_axis(node);
+  int indices[MC_MAX_RANK] = {0};
+  for (int axis = 0; axis < source->rank; axis++) {
+    const int own = axis < along ? axis : axis - 1 + mci_gather_span(node);
+    const int64_t size = source->shape[axis];
+    indices[axis] = size == 1 ? constant_index(places, 0)
+                    : axis == along
+                        ? derived_index(places, (mci_derived){request, ~(int64_t)node->op, size})
+                        : mci_place_at(places, place)[own];
   }
   return finish_place(places, indices, source->rank);
 }

@@ -19,10 +19,15 @@ typedef struct {
   mci_term terms[]; /* by rising variable */
 } mci_index;
 
-/* index / divisor % size; or, with a divisor of 0, the least of index and size - 1. */
+/* index / divisor % size; or, with a divisor of 0, the least of index and size - 1. With a negative
+ * divisor it is a gather's position, and `index` is the request that gives the gather's index. */
 typedef struct {
   int64_t index, divisor, size;
 } mci_derived;
+
+static inline mci_gather_mode mci_mode_of(const mci_derived *position) {
+  return (mci_gather_mode)~position->divisor;
+}
 
 typedef struct {
   mci_pool *pool;
@@ -49,6 +54,9 @@ int mci_broadcast_place(mci_places *places, int place, int rank, const mci_node 
 
 /* Where the source of a view, reshape or pad is read. */
 int mci_source_place(mci_places *places, int place, const mci_node *node);
+
+/* Where a gather's source is read, when a request gives its index. */
+int mci_gathered_place(mci_places *places, int place, const mci_node *node, int request);
 
 /* Where a reduction's source is read, with its reduced axes at `loops`, in order. */
 int mci_reduced_place(mci_places *places, int place, const mci_node *node, const int *loops);

@@ -27,8 +27,10 @@ typedef struct {
 } mci_guard;
 
 typedef struct {
-  const mci_node *destination; /* never empty: the leaf's tensor, or views of it */
+  const mci_node *destination; /* never empty: the leaf's tensor, or views and gathers of it */
   int leaf, value, guard, step;
+  int target; /* If it has gathers, the destination as an item, which leads to their indices; or -1
+               */
 } mci_assignment;
 
 /* A tensor node where the run's executor finds it. */

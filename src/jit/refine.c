@@ -14,9 +14,9 @@ static int64_t useful_length(const mci_refinement *loops, mci_term term, int64_t
 
 bool mci_refine_for(const mci_places *places, mci_refinement *loops, int64_t variable) {
   const mci_derived *digit = mci_derived_at(places, variable);
-  const mci_index *index = mci_index_at(places, (int)digit->index);
   /* The last loop's number is kept for a kernel that has none. */
-  if (!digit->divisor || loops->count >= MCI_MAX_LOOPS - 2) return false;
+  if (digit->divisor <= 0 || loops->count >= MCI_MAX_LOOPS - 2) return false;
+  const mci_index *index = mci_index_at(places, (int)digit->index);
   for (int64_t i = 0; i < 2 * index->term_count; i++) {
     const mci_term term = index->terms[i / 2];
     const int64_t length = useful_length(loops, term, digit->divisor * (i % 2 ? digit->size : 1));

@@ -52,8 +52,33 @@ static int request(cutting *cut, int vertex, int stage, int place, bool in_sweep
   return id;
 }
 
+/* For an operand that broadcasts to a node at `place`. */
+static int request_operand(cutting *cut, int vertex, int stage, int place, const mci_node *node,
+                           bool in_sweep) {
+  const mci_node *operand = mci_vertex_at(cut->compiler, vertex)->node;
+  return request(cut, vertex, stage,
+                 mci_broadcast_place(&cut->compiler->places, place, node->rank, operand), in_sweep);
+}
+
+static void open_output(cutting *cut, int stage, mci_output *output) {
+  mci_places *places = &cut->compiler->places;
+  const mci_node *node = output->destination;
+  int place = mci_identity_place(places, node), *index = output->indices;
+  output->value = request_operand(cut, output->value, stage, place, node, false);
+  if (output->guard != MCI_NOTHING)
+    output->guard = request_operand(cut, output->guard, stage, place, node, false);
+  for (; output->buffer != MCI_NOTHING && node->kind != MCI_TENSOR; node = node->operands[0]) {
+    if (node->kind == MCI_GATHER) {
+      *index = request_operand(cut, *index, stage, place, node, false);
+      place = mci_gathered_place(places, place, node, *index++);
+    } else {
+      place = mci_source_place(places, place, node);
+    }
+  }
+  output->place = place;
+}
+
 static void open_stage(cutting *cut, int id) {
-  mci_compiler *compiler = cut->compiler;
   mci_stage *stage = enter_stage(cut, id);
   const mci_node *shape = stage->outputs.items[0].destination;
   stage->requests = MCI_NOTHING;
@@ -62,17 +87,8 @@ static void open_stage(cutting *cut, int id) {
     stage->extent[axis] = shape->shape[axis];
     stage->outer_loops |= (uint64_t)(shape->shape[axis] > 1) << axis;
   }
-  const int everywhere = mci_identity_place(&compiler->places, shape);
-  for (int i = 0; i < stage->outputs.count; i++) {
-    int *wanted[] = {&stage->outputs.items[i].value, &stage->outputs.items[i].guard};
-    for (int k = 0; k < 2 && *wanted[k] != MCI_NOTHING; k++) {
-      const mci_node *node = mci_vertex_at(compiler, *wanted[k])->node;
-      *wanted[k] =
-          request(cut, *wanted[k], id,
-                  mci_broadcast_place(&compiler->places, everywhere, shape->rank, node), false);
-    }
-    stage->inputs++;
-  }
+  for (int i = 0; i < stage->outputs.count; i++) open_output(cut, id, &stage->outputs.items[i]);
+  stage->inputs += stage->outputs.count;
 }
 
 static double iterations(const mci_stage *stage, uint64_t loops) {
@@ -197,12 +213,15 @@ static void settle(cutting *cut, int id, bool loaded) {
   stage->weight += vertex->kind == MCI_MAP      ? 1 + mci_ops[vertex->op].cost / 8
                    : vertex->kind == MCI_SCALAR ? 1
                                                 : 16;
-  for (int i = 0; i < vertex->operand_count; i++) {
+  for (int i = vertex->operand_count; i--;) { /* A gather's source needs its index. */
     mci_places *places = &compiler->places;
     const mci_node *node = vertex->node,
                    *operand = mci_vertex_at(compiler, vertex->operands[i])->node;
     const int place =
-        vertex->kind == MCI_MAP ? mci_broadcast_place(places, wanted.place, node->rank, operand)
+        mci_broadcasts_operand(vertex->kind, i)
+            ? mci_broadcast_place(places, wanted.place, node->rank, operand)
+        : vertex->kind == MCI_GATHER
+            ? mci_gathered_place(places, wanted.place, node, request_at(cut, id)->operands[1])
         : vertex->kind == MCI_REDUCE ? mci_reduced_place(places, wanted.place, node, stage->inner)
                                      : mci_source_place(places, wanted.place, node);
     const int passed = request(cut, vertex->operands[i], wanted.stage, place,
@@ -224,7 +243,7 @@ static void store(cutting *cut, int id) {
     return;
   }
   (void)MCI_PUSH(compiler->pool, compiler->stages.items[stage].outputs,
-                 (mci_output){vertex->node, MCI_NOTHING, id, MCI_NOTHING});
+                 (mci_output){vertex->node, MCI_NOTHING, id, .guard = MCI_NOTHING});
   open_stage(cut, stage);
   const int own = compiler->stages.items[stage].outputs.items[0].value;
   if (vertex->kind == MCI_REDUCE) fuse_reduction(cut, request_at(cut, own));

@@ -36,6 +36,8 @@ HELPER To same_bits(From value) {
 
 #define INF_f32 BITS(f32, 0x7f800000U)
 #define INF_f64 BITS(f64, 0x7ff0000000000000ULL)
+#define NAN_f32 BITS(f32, 0x7fc00000U)
+#define NAN_f64 BITS(f64, 0x7ff8000000000000ULL)
 
 #define SPLAT(type, x) ((type)(x))
 #define PICK(test, a, b) ((test) ? (a) : (b))

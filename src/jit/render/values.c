@@ -12,6 +12,7 @@ static const mci_instruction *instruction_at(const mci_renderer *renderer, int i
 /* Exact, and free of the locale's decimal point. */
 static const char *float_text(mci_renderer *renderer, double value, mc_dtype dtype) {
   const char *sign = signbit(value) ? "-" : "", *suffix = dtype == MC_F32 ? "f" : "";
+  if (isnan(value)) return MCI_TEXT(renderer, "NAN_%s", mci_type_name(dtype));
   if (isinf(value)) return MCI_TEXT(renderer, "%sINF_%s", sign, mci_type_name(dtype));
   if (fabs(value) < 1e9 && value == trunc(value))
     return MCI_TEXT(renderer, "%s%d.0%s", sign, (int)fabs(value), suffix);

@@ -33,6 +33,8 @@ typedef vi64 vbool;
 
 #define INF_f32 __builtin_inff()
 #define INF_f64 __builtin_inf()
+#define NAN_f32 __builtin_nanf("")
+#define NAN_f64 __builtin_nan("")
 
 #define ELEMENT_OF(type) __typeof__((type){0}[0])
 #define MASK_OF(type) __typeof__((type){0} == (type){0})
