@@ -7,6 +7,7 @@
 
 #include "core/counters.h"
 #include "core/error.h"
+#include "core/faults.h"
 #include "core/shape.h"
 
 const mci_queue mci_host_queue = {0};
@@ -76,6 +77,13 @@ void mci_deallocate(const mci_queue *queue, char *memory, size_t bytes) {
   }
 }
 
+static mc_status download(const mci_queue *queue, void *to, const void *from, size_t bytes) {
+  const mci_point end = mci_end_of_queue(queue);
+  MCI_TRY(queue->device->operations->download(queue, to, from, bytes));
+  mci_note_wait(&mci_host_queue, end);
+  return MC_OK;
+}
+
 mc_status mci_copy(const mci_queue *to_queue, void *to, const mci_queue *from_queue,
                    const void *from, size_t bytes) {
   if (bytes == 0) return MC_OK;
@@ -85,12 +93,12 @@ mc_status mci_copy(const mci_queue *to_queue, void *to, const mci_queue *from_qu
   }
   mci_count_up(MCI_BYTES_TRANSFERRED, bytes);
   if (!from_queue->device) return to_queue->device->operations->upload(to_queue, to, from, bytes);
-  const mci_device_operations *source = from_queue->device->operations;
-  if (!to_queue->device) return source->download(from_queue, to, from, bytes);
+
+  if (!to_queue->device) return download(from_queue, to, from, bytes);
 
   char *between;
   MCI_TRY(mci_allocate(&mci_host_queue, bytes, false, &between));
-  mc_status status = source->download(from_queue, between, from, bytes);
+  mc_status status = download(from_queue, between, from, bytes);
   if (status == MC_OK) status = mci_copy(to_queue, to, &mci_host_queue, between, bytes);
   if (status == MC_OK) status = mci_finish(to_queue);
   mci_deallocate(&mci_host_queue, between, bytes);
@@ -98,5 +106,9 @@ mc_status mci_copy(const mci_queue *to_queue, void *to, const mci_queue *from_qu
 }
 
 mc_status mci_finish(const mci_queue *queue) {
-  return queue->device ? queue->device->operations->finish(queue) : MC_OK;
+  if (!queue->device) return MC_OK;
+  const mci_point end = mci_end_of_queue(queue);
+  MCI_TRY(queue->device->operations->finish(queue));
+  mci_note_wait(&mci_host_queue, end);
+  return MC_OK;
 }

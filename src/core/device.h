@@ -74,6 +74,9 @@ struct mci_device {
   mci_queue own; /* for calls that are given no stream; it does not wait for the default stream */
   pthread_mutex_t lock;
   mci_fences latest; /* of all the library's work */
+  pthread_mutex_t spare_lock;
+  mci_fence *spare_fences;
+  struct mci_fault_record *fault_records, *spare_fault_records; /* core/faults.h */
 };
 
 extern const mci_queue mci_host_queue;

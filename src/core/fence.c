@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/error.h"
+#include "core/faults.h"
 
 static bool has_passed(const mci_fence *fence) {
   return !fence->captured && fence->device->operations->has_passed(fence->device, fence->event);
@@ -38,18 +39,34 @@ static void empty(mci_fences *set) {
   while (set->count) mci_release_fence(set->items[--set->count]);
 }
 
+/* Every run on a device makes a fence, so they are reused. */
+static mci_fence *new_fence(mci_device *device) {
+  pthread_mutex_lock(&device->spare_lock);
+  mci_fence *fence = device->spare_fences;
+  if (fence) device->spare_fences = fence->next_spare;
+  pthread_mutex_unlock(&device->spare_lock);
+  return fence ? fence : malloc(sizeof *fence);
+}
+
+static void keep_spare(mci_fence *fence) {
+  mci_device *device = fence->device;
+  pthread_mutex_lock(&device->spare_lock);
+  fence->next_spare = device->spare_fences;
+  device->spare_fences = fence;
+  pthread_mutex_unlock(&device->spare_lock);
+}
+
 mc_status mci_record_fence(const mci_queue *queue, mci_fence **fence) {
-  static _Atomic uint64_t serial;
   *fence = NULL;
   mci_device *device = queue->device;
   if (!device) return MC_OK;
-  mci_fence *made = malloc(sizeof *made);
+  mci_fence *made = new_fence(device);
   if (!made && queue->graph) return mci_out_of_memory();
   if (!made) return mci_finish(queue); /* Finished work needs no fence. */
-  *made = (mci_fence){1, device, queue->id, ++serial, .captured = queue->graph != NULL};
+  *made = (mci_fence){1, device, queue->id, mci_next_serial(), .captured = queue->graph != NULL};
   const mc_status status = device->operations->record(queue, &made->event);
   if (status != MC_OK) {
-    free(made);
+    keep_spare(made);
     return status;
   }
   if (!made->captured) {
@@ -61,11 +78,22 @@ mc_status mci_record_fence(const mci_queue *queue, mci_fence **fence) {
   return MC_OK;
 }
 
+mc_status mci_reserve_fences(mci_device *device) {
+  enum { SPARES = 4 };
+  mci_fence *fences[SPARES + 1] = {0}; /* The last stays among the device's latest. */
+  mc_status status = MC_OK;
+  for (size_t i = 0; status == MC_OK && i < MCI_LENGTH(fences); i++)
+    status = mci_record_fence(&device->own, &fences[i]);
+  for (size_t i = 0; i < MCI_LENGTH(fences); i++) mci_release_fence(fences[i]);
+  return status;
+}
+
 mc_status mci_await_fence(const mci_queue *queue, const mci_fence *fence) {
-  if (!fence) return MC_OK;
-  if (!queue->device) return fence->device->operations->wait(fence->device, fence->event);
-  if (fence->device == queue->device && fence->queue_id == queue->id) return MC_OK;
-  return queue->device->operations->await(queue, fence->event);
+  if (!fence || (fence->device == queue->device && fence->queue_id == queue->id)) return MC_OK;
+  MCI_TRY(queue->device ? queue->device->operations->await(queue, fence->event)
+                        : fence->device->operations->wait(fence->device, fence->event));
+  mci_note_wait(queue, (mci_point){fence->device, fence->queue_id, fence->serial});
+  return MC_OK;
 }
 
 mci_fence *mci_retain_fence(mci_fence *fence) {
@@ -76,7 +104,7 @@ mci_fence *mci_retain_fence(mci_fence *fence) {
 void mci_release_fence(mci_fence *fence) {
   if (!fence || atomic_fetch_sub(&fence->references, 1) != 1) return;
   fence->device->operations->discard(fence->device, fence->event);
-  free(fence);
+  keep_spare(fence);
 }
 
 mc_status mci_await_work(const mci_work *work, const mci_queue *queue, bool writing) {

@@ -12,6 +12,7 @@ struct mci_fence {
   uint64_t serial; /* Of two in one queue, the higher stands for the work of both. */
   bool captured;   /* It is a point in a graph, which only the same capture may await. */
   void *event;
+  mci_fence *next_spare;
 };
 
 /* Gives NULL for the host, whose work is done when it returns. All of these accept NULL. */
@@ -19,6 +20,9 @@ mc_status mci_record_fence(const mci_queue *queue, mci_fence **fence);
 mc_status mci_await_fence(const mci_queue *queue, const mci_fence *fence);
 mci_fence *mci_retain_fence(mci_fence *fence);
 void mci_release_fence(mci_fence *fence);
+
+/* Has a few fences made in advance, so that the next runs need not allocate one. */
+mc_status mci_reserve_fences(mci_device *device);
 
 /* The work that uses one piece of memory. */
 typedef struct {

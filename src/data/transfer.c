@@ -4,6 +4,7 @@
 #include <matc/values.h>
 #include <stdlib.h>
 
+#include "core/faults.h"
 #include "exec/run.h"
 #include "expr/elementwise.h"
 #include "expr/handle.h"
@@ -36,7 +37,7 @@ static mci_node *wrap_like(const mci_node *shape, const void *data, mc_dtype dty
   return node;
 }
 
-mc_status mci_read_values(mci_node *node, void *to) {
+static mc_status read_values(mci_node *node, void *to) {
   if (!node) return mci_pending_status();
   if (node->count == 0) return MC_OK;
   if (node->kind == MCI_SCALAR) {
@@ -51,7 +52,11 @@ mc_status mci_read_values(mci_node *node, void *to) {
     return mci_run(NULL, mci_assign(wrap_like(node, to, node->dtype), node));
   mci_node *copy = mci_new_tensor(node->dtype, node->rank, node->shape);
   MCI_TRY(mci_run(NULL, mci_assign(copy, node)));
-  return mci_read_values(copy, to);
+  return read_values(copy, to);
+}
+
+mc_status mci_read_values(mci_node *node, void *to) {
+  return mci_or_due_fault(read_values(node, to));
 }
 
 mc_status mci_write_raw(mci_node *destination, const void *from, mc_dtype dtype) {

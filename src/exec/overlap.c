@@ -107,8 +107,11 @@ static bool search_pairs(mci_program *program) {
 }
 
 mc_status mci_find_overlaps(mci_runner *runner) {
-  mci_program *program = &runner->program;
-  if (!search_pairs(program)) MCI_TRY(search_sorted(runner));
+  return search_pairs(&runner->program) ? MC_OK : search_sorted(runner);
+}
+
+mc_status mci_finish_key(mci_runner *runner) {
+  const mci_program *program = &runner->program;
   if (!MCI_RESERVE(runner->key.items, runner->key.capacity,
                    runner->key.count + program->leaves.count + program->overlaps.count + 2)) {
     return MC_ERROR_MEMORY;

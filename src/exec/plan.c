@@ -37,24 +37,6 @@ static void raise_to(size_t *most, size_t value) {
   if (value > *most) *most = value;
 }
 
-static mc_status load_task(const mci_executor *executor, mci_plan *plan, int number) {
-  const mci_task *task = &plan->schedule.tasks.items[number];
-  mci_resource **loaded = &plan->loaded[number];
-  plan->blocks = mci_max(plan->blocks, task->blocks);
-  size_t scratch_bytes = 0;
-  if (task->kind == MCI_KERNEL_TASK) {
-    MCI_TRY(load_kernel(executor, task->source.text, loaded));
-    raise_to(&plan->argument_count, (size_t)task->source.arguments.count);
-    plan->kernels++;
-    plan->interpreted += !*loaded;
-    if (!*loaded) scratch_bytes = mci_interpreter_bytes(&task->kernel);
-  } else {
-    MCI_TRY(mci_load_library_call(executor, task, loaded, &scratch_bytes));
-  }
-  raise_to(&plan->scratch_bytes, scratch_bytes);
-  return MC_OK;
-}
-
 static void destroy_plan(mci_resource *resource) {
   mci_plan *plan = (mci_plan *)resource;
   for (int i = 0; i < plan->schedule.tasks.count; i++) mci_release_resource(plan->loaded[i]);
@@ -62,16 +44,21 @@ static void destroy_plan(mci_resource *resource) {
   free(plan);
 }
 
-static mc_status make_plan(mci_runner *runner, mci_plan **made) {
-  if (runner->executor.queue.graph) {
-    return mci_fail_capture(
-        "it needs a compile or a plan. Run it once on this device, with the same shapes, before "
-        "the capture");
+static mc_status load_libraries(const mci_executor *executor, mci_plan *plan) {
+  for (int i = 0; i < plan->schedule.tasks.count; i++) {
+    const mci_task *task = &plan->schedule.tasks.items[i];
+    plan->blocks = mci_max(plan->blocks, task->blocks);
+    if (task->kind == MCI_KERNEL_TASK) continue;
+    size_t scratch_bytes = 0;
+    MCI_TRY(mci_load_library_call(executor, task, &plan->loaded[i], &scratch_bytes));
+    raise_to(&plan->scratch_bytes, scratch_bytes);
   }
-  MCI_TRY(mci_flatten(runner));
-  const mci_target target = runner->executor.backend->target();
+  return MC_OK;
+}
+
+mc_status mci_draft_plan(const mci_runner *runner, const mci_target *target, mci_plan **made) {
   mci_schedule schedule;
-  MCI_TRY(mci_compile(&runner->program, &target, &schedule));
+  MCI_TRY(mci_compile(&runner->program, target, &schedule));
   mci_plan *plan = calloc(1, sizeof *plan + (size_t)schedule.tasks.count * sizeof *plan->loaded);
   if (!plan) {
     mci_free_pool(&schedule.pool);
@@ -79,14 +66,43 @@ static mc_status make_plan(mci_runner *runner, mci_plan **made) {
   }
   plan->resource = (mci_resource){1, destroy_plan};
   plan->schedule = schedule;
-  mc_status status = MC_OK;
-  for (int i = 0; status == MC_OK && i < schedule.tasks.count; i++)
-    status = load_task(&runner->executor, plan, i);
+  plan->batched = target->preferences.batches > 0;
+  const mc_status status = load_libraries(&runner->executor, plan);
   if (status == MC_OK) {
     *made = plan;
   } else {
     destroy_plan(&plan->resource);
   }
+  return status;
+}
+
+mc_status mci_load_kernels(const mci_executor *executor, mci_plan *plan) {
+  enum { LINE_WORDS = 8 }; /* Threads' frames lie in separate cache lines. */
+  for (int i = 0; i < plan->schedule.tasks.count; i++) {
+    const mci_task *task = &plan->schedule.tasks.items[i];
+    if (task->kind != MCI_KERNEL_TASK) continue;
+    MCI_TRY(load_kernel(executor, task->source.text, &plan->loaded[i]));
+    plan->kernels++;
+    plan->interpreted += !plan->loaded[i];
+    const size_t words = plan->loaded[i] ? (size_t)task->source.arguments.count
+                                         : mci_interpreter_bytes(&task->kernel) / sizeof(uint64_t);
+    raise_to(&plan->frame_words, words + LINE_WORDS);
+  }
+  mci_device *device = executor->queue.device;
+  return device && plan->schedule.faults.count ? mci_prepare_fault_records(device) : MC_OK;
+}
+
+static mc_status make_plan(mci_runner *runner, mci_plan **plan) {
+  if (runner->executor.queue.graph) {
+    return mci_fail_capture(
+        "it needs a compile or a plan. Run it once on this device, with the same shapes, before "
+        "the capture");
+  }
+  MCI_TRY(mci_flatten(runner));
+  const mci_target target = runner->executor.backend->target();
+  MCI_TRY(mci_draft_plan(runner, &target, plan));
+  const mc_status status = mci_load_kernels(&runner->executor, *plan);
+  if (status != MC_OK) destroy_plan(&(*plan)->resource);
   return status;
 }
 

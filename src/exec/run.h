@@ -2,6 +2,7 @@
 #ifndef MATC_EXEC_RUN_H
 #define MATC_EXEC_RUN_H
 
+#include "core/faults.h"
 #include "core/layout.h"
 #include "core/thread.h"
 #include "exec/backend.h"
@@ -59,8 +60,11 @@ typedef MCI_ARRAY_TYPE(int64_t) mci_key;
 typedef struct {
   mci_resource resource;
   mci_schedule schedule;
-  size_t scratch_bytes, argument_count; /* the most that any task needs */
-  int64_t blocks;                       /* likewise */
+  /* The most that any task needs. A frame holds a kernel's arguments, or the interpreter's values.
+   */
+  size_t scratch_bytes, frame_words;
+  int64_t blocks;
+  bool batched; /* Its chains are there to save memory, so their blocks run one after another. */
   uint64_t kernels, interpreted;
   mci_resource *loaded[]; /* each task's kernel or FFT plan */
 } mci_plan;
@@ -94,8 +98,9 @@ typedef struct {
   MCI_ARRAY_TYPE(char)
   gaps; /* room to bring back a staged leaf with what lies between its elements */
 
-  MCI_ARRAY_TYPE(uint64_t) arguments;
-  char *workspace; /* on the host */
+  MCI_ARRAY_TYPE(uint64_t) frames_of_threads;
+  int64_t faults[MCI_FAULT_WORDS]; /* on the host; all zeros between runs */
+  char *workspace;                 /* on the host */
   size_t workspace_bytes;
   mci_thread_hook hook;
 } mci_runner;
@@ -123,8 +128,9 @@ mc_status mci_unbind(mci_runner *runner, bool launched, mc_status status);
 /* Addresses that overlap as the real ones would, without allocating or moving anything. */
 void mci_bind_in_theory(mci_runner *runner);
 
-/* overlap.c: finishes the program and the key. */
+/* overlap.c: the one finishes the program, and the other the key. */
 mc_status mci_find_overlaps(mci_runner *runner);
+mc_status mci_finish_key(mci_runner *runner);
 /* Sorts runner->sorted by space, address and leaf. */
 void mci_sort_leaves(mci_runner *runner);
 
@@ -137,12 +143,24 @@ mc_status mci_stage_in(mci_runner *runner);
 mc_status mci_stage_out(mci_runner *runner);
 void mci_free_staged(mci_runner *runner);
 
-/* plan.c: from a cache if it is there. The plan lasts until the thread's next run, or if
- * *reference is not NULL, until the caller releases that. */
+/* plan.c. A draft is for a flattened program, and has all that decides its workspace but no
+ * kernels yet. */
+mc_status mci_draft_plan(const mci_runner *runner, const mci_target *target, mci_plan **plan);
+mc_status mci_load_kernels(const mci_executor *executor, mci_plan *plan);
+/* Does both, unless a cache has the plan. It lasts until the thread's next run, or if *reference is
+ * not NULL, until the caller releases that. */
 mc_status mci_find_plan(mci_runner *runner, const mci_plan **plan, mci_resource **reference);
 void mci_forget_recent_plans(mci_runner *runner);
 
-/* launch.c: sets *launched once anything may have been written. */
-mc_status mci_launch_plan(mci_runner *runner, const mci_plan *plan, bool *launched);
+/* launch.c. Each of a run's shares is a thread's room for the blocks of a chain. */
+int mci_count_shares(const mci_plan *plan, int threads);
+size_t mci_workspace_bytes(const mci_plan *plan, int shares);
+mc_status mci_reserve_frames(mci_runner *runner, const mci_plan *plan, int shares);
+/* Needs those frames and that workspace. It sets *launched once anything may have been written. */
+mc_status mci_launch_plan(mci_runner *runner, const mci_plan *plan, int shares, char *workspace,
+                          bool *launched);
+
+/* run.c: leaves it as a zeroed one, but for its hook. */
+void mci_empty_runner(mci_runner *runner);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <matc/tensors.h>
 
+#include "core/faults.h"
 #include "expr/arena.h"
 #include "expr/owned.h"
 
@@ -53,12 +54,14 @@ mci_consumer mci_begin(const char *function) { return (mci_consumer){function, m
 
 mc_status mci_end(mci_consumer call, mc_status status) {
   mci_rewind(call.mark);
+  status = mci_or_due_fault(status);
   if (status != MC_OK) mci_report_error(mci_current_site(), call.function);
   return status;
 }
 
 mc_expr mci_end_owned(mci_consumer call, mci_node *node, bool made_storage) {
-  const mc_expr owned = node ? mci_own(node, made_storage) : (mc_expr){0};
+  const mc_expr owned =
+      node && mci_or_due_fault(MC_OK) == MC_OK ? mci_own(node, made_storage) : (mc_expr){0};
   mci_rewind(call.mark);
   return owned.id ? owned : mci_error_handle(mci_report_error(mci_current_site(), call.function));
 }

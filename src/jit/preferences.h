@@ -16,6 +16,10 @@ typedef enum {
 
 typedef struct {
   mci_compute compute;
+  /* If not 0, stages that can are run in at least this many batches, to save memory. */
+  int64_t batches;
+  /* On CUDA: doubles or halves, so many times, what a thread keeps in flight. */
+  int unrolling;
 } mci_preferences;
 
 #endif

@@ -69,7 +69,8 @@ TEST_F(NamingRule, AnOptionThatIsNotTakenIsAnError) {
 
 TEST_F(NamingRule, OtherLanguagesCallBuildersByName) {
   const mc_expr x = tensor(counting(MC_F32, {2, 3}));
-  const mc_opt options[] = {{MC_OPT_INTEGER, 0, 1, {}, {}}, {MC_OPT_KEEPDIMS, 0, 1, {}, {}}};
+  const mc_opt options[] = {{MC_OPT_INTEGER, 0, 1, {}, {}, {}, {}},
+                            {MC_OPT_KEEPDIMS, 0, 1, {}, {}, {}, {}}};
   EXPECT_TRUE(matches(evaluate(mc_call("user.py:3", "sum", &x, 1, options, 2)),
                       array(MC_F32, {2, 1}, {3, 12})));
   EXPECT_TRUE(

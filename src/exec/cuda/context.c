@@ -152,6 +152,7 @@ static mc_status set_up(mci_cuda_device *device) {
   pthread_mutex_init(&device->blas.lock, NULL);
   pthread_mutex_init(&device->graphs.lock, NULL);
   pthread_mutex_init(&device->base.lock, NULL);
+  pthread_mutex_init(&device->base.spare_lock, NULL);
   return MC_OK;
 }
 
