@@ -122,7 +122,7 @@ typedef enum mc_opt_key {
   MC_OPT_TEXT = 22, /* a positional string */
   MC_OPT_ALIGN = 23,
   MC_OPT_WORKSPACE_LIMIT = 24,
-  MC_OPT_WORKSPACE = 25,
+  MC_OPT_CALLER_WORKSPACE = 25,
   MC_OPT_COMPUTE = 26,
   MC_OPT_TUNE = 27,
   MC_OPT_BETA = 28,
@@ -133,7 +133,8 @@ typedef enum mc_opt_key {
   MC_OPT_L2 = 33,
   MC_OPT_CACHE = 34,
   MC_OPT_COMBINE = 35,
-  MC_OPT_MASK = 36
+  MC_OPT_MASK = 36,
+  MC_OPT_WORKSPACE_MINIMUM = 37
 } mc_opt_key;
 
 /* One option. It is a plain value; its key says which of the other fields count. */
@@ -144,7 +145,7 @@ typedef struct mc_opt {
   double real[2];
   mc_shape list;
   mc_expr operands[2];
-  const void *pointer; /* to text, or to memory. Text is read only during the call */
+  const void *pointer; /* to text, which is read only during the call */
 } mc_opt;
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/error.h"
+
 /* Overlap is the question whether a sum of coefficient * x, each x from 0 to a limit, can hit a
  * target. That is hard in general, and quick for the nested strides that real views have. */
 typedef struct {
@@ -153,4 +155,24 @@ static void copy_from_axis(const mci_layout *layout, int axis, char *to, const c
 
 void mci_copy_elements(const mci_layout *to, const char *from) {
   copy_from_axis(to, 0, to->address, from);
+}
+
+mc_status mci_check_layout(const mc_shape *shape, const mc_shape *given, mc_shape *strides,
+                           int64_t *low, int64_t *high) {
+  int64_t count;
+  MCI_TRY(mci_check_list(shape));
+  MCI_TRY(mci_check_shape(shape->rank, shape->dim, &count));
+  *strides = given ? *given : *shape;
+  if (!given) mci_dense_strides(shape->rank, shape->dim, strides->dim);
+  if (strides->rank != shape->rank) {
+    return mci_fail(MC_ERROR_SHAPE, "the shape %s needs %d strides, not %d",
+                    mci_show(shape->rank, shape->dim).text, shape->rank, strides->rank);
+  }
+  bool fits = count == 0 || mci_reach(shape->rank, shape->dim, strides->dim, low, high);
+  if (count == 0) *low = 0, *high = -1;
+  for (int axis = 0; axis < shape->rank; axis++)
+    fits &= strides->dim[axis] >= -MCI_MAX_COUNT && strides->dim[axis] <= MCI_MAX_COUNT;
+  if (fits && *low >= -MCI_MAX_COUNT / 2 && *high <= MCI_MAX_COUNT / 2) return MC_OK;
+  return mci_fail(MC_ERROR_LIMIT, "the strides %s reach too far",
+                  mci_show(strides->rank, strides->dim).text);
 }

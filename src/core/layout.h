@@ -13,6 +13,11 @@ typedef struct {
 /* The lowest and highest offsets of elements from the first. False on overflow. */
 bool mci_reach(int rank, const int64_t *shape, const int64_t *strides, int64_t *low, int64_t *high);
 
+/* Checks a shape and strides that the user gave. With none they are row-major. The reach of an
+ * empty tensor ends before it starts. */
+mc_status mci_check_layout(const mc_shape *shape, const mc_shape *given, mc_shape *strides,
+                           int64_t *low, int64_t *high);
+
 /* From the lowest byte up to, but not including, `end`. */
 typedef struct {
   uintptr_t begin, end;

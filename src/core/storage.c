@@ -63,6 +63,12 @@ mci_storage *mci_wrap_storage(void *data, size_t bytes, bool read_only, mci_memo
   return storage;
 }
 
+void mci_rewrap_storage(mci_storage *storage, void *data) {
+  mci_lock_storage(storage);
+  storage->first.data = data;
+  mci_unlock_storage(storage);
+}
+
 mc_status mci_share_storage(mci_storage *storage, mci_memory_kind memory, mci_device *allocator) {
   void *data;
   MCI_TRY(allocator->operations->allocate_shared(allocator, memory, storage->bytes, &data));
@@ -117,6 +123,7 @@ static void destroy(void *subject) {
   mci_free_work(&storage->work);
   pthread_mutex_destroy(&storage->lock);
   pthread_cond_destroy(&storage->idle);
+  free(storage->placeholder);
   free(storage);
   mci_count_down(MCI_LIVE_TENSORS, 1);
 }
@@ -209,11 +216,17 @@ static mc_status acquire_home(mci_storage *storage, const mci_queue *queue, mci_
   return await_work(storage, location->staged ? &mci_host_queue : queue, access);
 }
 
+static mc_status check_has_data(const mci_storage *storage) {
+  if (storage->placeholder) {
+    return mci_fail(MC_ERROR_BINDING, "a placeholder has data only in a plan: use mc_plan_create");
+  }
+  if (!storage->revoked) return MC_OK;
+  return mci_fail(MC_ERROR_HANDLE, "an operand is wrapped memory whose tensor has been freed");
+}
+
 mc_status mci_ready_storage(mci_storage *storage, const mci_queue *queue, mci_access access,
                             mci_location *location) {
-  if (storage->revoked) {
-    return mci_fail(MC_ERROR_HANDLE, "an operand is wrapped memory whose tensor has been freed");
-  }
+  MCI_TRY(check_has_data(storage));
   if (storage->holds && !queue->graph) MCI_TRY(mci_check_open_captures(storage, access));
   if (storage->home) return acquire_home(storage, queue, access, location);
   mci_side *side = side_on(storage, queue->device);
@@ -233,6 +246,31 @@ static bool conflicts(const mci_storage *storage, const void *party, mci_access 
   if (party && storage->gate >> (access == MCI_READ ? MCI_GATE_WRITER_SHIFT : 0)) return true;
   return storage->users && (storage->being_written || access != MCI_READ) &&
          (storage->several_parties || storage->user != party);
+}
+
+static mc_status place(mci_storage *storage, mci_device *device, bool read, bool *staged) {
+  MCI_TRY(check_has_data(storage));
+  *staged = storage->home && storage->home->device != device && !mci_is_everywhere(storage);
+  mci_fences *reads = &storage->work.reads;
+  if (device && !MCI_RESERVE(reads->items, reads->capacity, reads->count + 2))
+    return MC_ERROR_MEMORY;
+  if (storage->home) return MC_OK;
+  mci_side *side = side_on(storage, device);
+  if (!side) return MC_ERROR_MEMORY;
+  read = read || !mci_current_side(storage);
+  if (side->current || (side->data && !read)) return MC_OK;
+  const mci_queue *own = mci_own_queue(device);
+  MCI_TRY(await_work(storage, own, MCI_WRITE));
+  return refresh(storage, side, own, read ? MCI_READ : MCI_REPLACE);
+}
+
+mc_status mci_place_storage(mci_storage *storage, mci_device *device, bool read, bool *staged) {
+  mci_lock_storage(storage);
+  /* As a party of its own, it waits for every run that writes. */
+  while (conflicts(storage, staged, MCI_READ)) await_change(storage);
+  const mc_status status = place(storage, device, read, staged);
+  mci_unlock_storage(storage);
+  return status;
 }
 
 mc_status mci_acquire(mci_storage *storage, const mci_queue *queue, mci_access access,
@@ -277,6 +315,7 @@ void mci_relinquish(mci_storage *storage, const mci_queue *queue, bool wrote, mc
 }
 
 static mc_status read_bytes(mci_storage *storage, size_t offset, void *to, size_t bytes) {
+  MCI_TRY(check_has_data(storage));
   const mci_side *side = mci_current_side(storage);
   if (!side) return mci_zero(&mci_host_queue, to, bytes);
   const mci_queue *queue = mci_own_queue(side->device);

@@ -23,8 +23,9 @@ typedef struct {
   atomic_size_t references;
   size_t bytes;
   bool wrapped, read_only;
-  mci_memory_kind memory; /* of the host side */
-  mci_device *allocator;  /* of a pinned or managed host side */
+  struct mci_placeholder *placeholder; /* If there is one, it never has data. */
+  mci_memory_kind memory;              /* of the host side */
+  mci_device *allocator;               /* of a pinned or managed host side */
 
   _Atomic uint64_t gate; /* see mci_enter_gate */
 
@@ -55,6 +56,10 @@ mci_storage *mci_new_storage(size_t bytes);
 mci_storage *mci_wrap_storage(void *data, size_t bytes, bool read_only, mci_memory_kind memory,
                               mci_device *device);
 
+/* Makes wrapped storage stand for other memory of the same size and kind. Work on that is ordered
+ * after the work on the old. */
+void mci_rewrap_storage(mci_storage *storage, void *data);
+
 /* Gives new storage a pinned or managed host side. */
 mc_status mci_share_storage(mci_storage *storage, mci_memory_kind memory, mci_device *allocator);
 
@@ -83,6 +88,10 @@ void mci_wait_until_idle(mci_storage *storage);
 mc_status mci_hold_storage(mci_storage *storage, const mci_queue *queue, mci_access access);
 /* That work is now enqueued, and ends at the fence. */
 void mci_relinquish(mci_storage *storage, const mci_queue *queue, bool wrote, mci_fence *fence);
+
+/* Does now the allocating that runs on a device would need, and if they `read` it the copying. It
+ * leaves alone what they would have to stage. */
+mc_status mci_place_storage(mci_storage *storage, mci_device *device, bool read, bool *staged);
 
 /* While the host's side is the only current one and no device has work on it, a host run changes
  * nothing here, and need only be counted. The gate holds those counts, and a bit that says that

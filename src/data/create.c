@@ -90,23 +90,8 @@ mc_tensor(mc_eval)(mc_exec exec, mc_expr e, const mc_opt *options, size_t option
                        true);
 }
 
-/* The offsets of the lowest and highest elements from the first. An empty tensor reaches nothing.
- */
-static mc_status check_layout(const void *pointer, mc_dtype dtype, const mc_shape *shape,
-                              int64_t count, const mc_shape *strides, int64_t *low, int64_t *high) {
-  if (strides->rank != shape->rank) {
-    return mci_fail(MC_ERROR_SHAPE, "the shape %s needs %d strides, not %d",
-                    mci_show(shape->rank, shape->dim).text, shape->rank, strides->rank);
-  }
-  bool fits = count == 0 || mci_reach(shape->rank, shape->dim, strides->dim, low, high);
-  if (count == 0) *low = 0, *high = -1;
-  for (int axis = 0; axis < shape->rank; axis++)
-    fits &= strides->dim[axis] >= -MCI_MAX_COUNT && strides->dim[axis] <= MCI_MAX_COUNT;
-  if (!fits || *low < -MCI_MAX_COUNT / 2 || *high > MCI_MAX_COUNT / 2) {
-    return mci_fail(MC_ERROR_LIMIT, "the strides %s reach too far",
-                    mci_show(strides->rank, strides->dim).text);
-  }
-  if (count && !pointer) return mci_fail(MC_ERROR_VALUE, "the pointer is NULL");
+static mc_status check_pointer(const void *pointer, mc_dtype dtype, bool empty) {
+  if (!empty && !pointer) return mci_fail(MC_ERROR_VALUE, "the pointer is NULL");
   if ((uintptr_t)pointer % mc_dtype_size(mci_real_dtype(dtype))) {
     return mci_fail(MC_ERROR_VALUE, "the pointer is not aligned for %s", mc_dtype_name(dtype));
   }
@@ -117,21 +102,22 @@ static mci_node *wrap(const void *pointer, bool read_only, mc_dtype dtype, const
                       const mc_opt *options, size_t option_count) {
   mci_options parsed;
   mci_memory_kind memory;
-  int64_t count, low, high;
-  if (mci_check_dtype(dtype) != MC_OK || mci_check_list(shape) != MC_OK ||
-      mci_check_shape(shape->rank, shape->dim, &count) != MC_OK ||
+  if (mci_check_dtype(dtype) != MC_OK ||
       parse(TENSOR_OPTIONS | MCI_TAKES(STRIDES) | MCI_TAKES(ON_DEVICE), options, option_count,
             &parsed, &memory) != MC_OK) {
     return NULL;
   }
-  mc_shape strides = {.rank = shape->rank};
-  mci_dense_strides(shape->rank, shape->dim, strides.dim);
-  if (parsed.given & MCI_TAKES(STRIDES)) strides = parsed.named[MC_OPT_STRIDES]->list;
-  if (check_layout(pointer, dtype, shape, count, &strides, &low, &high) != MC_OK) return NULL;
+  const mc_opt *given = mci_option_given(&parsed, MC_OPT_STRIDES);
+  mc_shape strides;
+  int64_t low, high;
+  if (mci_check_layout(shape, given ? &given->list : NULL, &strides, &low, &high) != MC_OK ||
+      check_pointer(pointer, dtype, high < low) != MC_OK) {
+    return NULL;
+  }
 
   const bool on_device = parsed.given & MCI_TAKES(ON_DEVICE);
   mci_device *device = NULL;
-  if (count && (on_device || memory != MCI_PLAIN_MEMORY) &&
+  if (low <= high && (on_device || memory != MCI_PLAIN_MEMORY) &&
       mci_cuda_locate(pointer, memory, &device) != MC_OK)
     return NULL;
   const int bytes = mci_dtype_bytes(dtype);

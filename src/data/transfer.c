@@ -123,24 +123,27 @@ mc_status mci_write_elements(mci_node *destination, const void *values, int elem
   return status;
 }
 
-/* The dtype of the elements behind the user's pointer. C has no type for some dtypes, and what
- * stands in for one holds its raw bits. */
+static bool is_opaque(int element, mc_dtype dtype) {
+  return element == MCI_OPAQUE(1) || element == MCI_OPAQUE(mci_dtype_bytes(dtype));
+}
+
+bool mci_holds_raw_elements(int element, mc_dtype dtype) {
+  return is_opaque(element, dtype) || element == (int)mci_real_dtype(dtype) ||
+         ((element == MC_I16 || element == MC_U16) && mci_is_half(dtype));
+}
+
+/* The dtype of the elements behind the user's pointer. */
 static mc_status array_dtype(const mci_node *node, const void *pointer, int element, size_t count,
                              mc_dtype *dtype) {
   MCI_TRY(check_array(node, pointer, count));
-  const bool opaque =
-      element == MCI_OPAQUE(1) || element == MCI_OPAQUE(mci_dtype_bytes(node->dtype));
-  if (!opaque && !mci_is_dtype(element)) {
+  if (!is_opaque(element, node->dtype) && !mci_is_dtype(element)) {
     return mci_fail(MC_ERROR_DTYPE,
                     "the pointer's type does not hold %s elements: pass the address of the first, "
                     "or a void pointer",
                     mc_dtype_name(node->dtype));
   }
-  const bool bytes = element == MC_I8 || element == MC_U8,
-             shorts = element == MC_I16 || element == MC_U16;
-  const bool raw =
-      opaque || element == (int)mci_real_dtype(node->dtype) || (shorts && mci_is_half(node->dtype));
-  *dtype = raw ? node->dtype : (mc_dtype)element;
+  const bool bytes = element == MC_I8 || element == MC_U8;
+  *dtype = mci_holds_raw_elements(element, node->dtype) ? node->dtype : (mc_dtype)element;
   if (bytes && mci_dtype_bytes(node->dtype) > 1) {
     return mci_fail(
         MC_ERROR_DTYPE,

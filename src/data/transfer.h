@@ -15,4 +15,7 @@ mc_status mci_read_scalar(mci_node *node, mci_scalar *value);
 /* Writes an array of mc_expr, if `element` is MCI_HANDLES, or else of that dtype. */
 mc_status mci_write_elements(mci_node *destination, const void *values, int element, size_t count);
 
+/* C has no type for some dtypes, and what stands in for one holds its raw bits. */
+bool mci_holds_raw_elements(int element, mc_dtype dtype);
+
 #endif

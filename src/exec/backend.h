@@ -67,4 +67,7 @@ mc_status mci_cuda_queue(struct CUstream_st *stream, mci_queue *queue);
  * gives its device. */
 mc_status mci_cuda_locate(const void *pointer, mci_memory_kind kind, mci_device **device);
 
+/* Checks that a device's kernels can use the caller's memory in place. */
+mc_status mci_cuda_check_reach(const mci_device *device, const void *pointer);
+
 #endif

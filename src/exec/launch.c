@@ -192,14 +192,25 @@ __attribute__((noinline)) static mc_status launch_watched(mci_runner *runner, la
   return status;
 }
 
-mc_status mci_launch_plan(mci_runner *runner, const mci_plan *plan, int shares, char *workspace,
-                          bool *launched) {
-  launcher run = {
+static launcher new_launcher(const mci_runner *runner, const mci_plan *plan, char *workspace) {
+  return (launcher){
       plan,
       runner->executor,
       {.program = &runner->program, .schedule = &plan->schedule, .workspace = workspace},
-      .frame = runner->frames_of_threads.items};
-  if (share_bytes(plan)) run.scratch = workspace + aligned(plan->schedule.workspace_bytes);
+      runner->frames_of_threads.items,
+      share_bytes(plan) ? workspace + aligned(plan->schedule.workspace_bytes) : NULL};
+}
+
+mc_status mci_rehearse_plan(mci_runner *runner, const mci_plan *plan, int shares, char *workspace,
+                            int64_t *faults) {
+  launcher run = new_launcher(runner, plan, workspace);
+  run.bindings.faults = faults;
+  return launch_tasks(&run, shares);
+}
+
+mc_status mci_launch_plan(mci_runner *runner, const mci_plan *plan, int shares, char *workspace,
+                          bool *launched) {
+  launcher run = new_launcher(runner, plan, workspace);
   return plan->schedule.faults.count ? launch_watched(runner, &run, shares, launched)
                                      : launch_counted(runner, &run, shares, launched);
 }

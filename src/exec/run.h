@@ -95,6 +95,7 @@ typedef struct {
   MCI_ARRAY_TYPE(mci_location) locations; /* of the leaves acquired so far */
   MCI_ARRAY_TYPE(mci_sorted_leaf) sorted;
   MCI_ARRAY_TYPE(mci_staged) staged;
+  bool refuses_staging; /* in a plan, whose runs allocate nothing */
   MCI_ARRAY_TYPE(char)
   gaps; /* room to bring back a staged leaf with what lies between its elements */
 
@@ -141,6 +142,7 @@ mc_status mci_capture_run(mci_runner *runner, const mci_plan *plan);
 /* staging.c */
 mc_status mci_stage_in(mci_runner *runner);
 mc_status mci_stage_out(mci_runner *runner);
+mc_status mci_refuse_staging(void);
 void mci_free_staged(mci_runner *runner);
 
 /* plan.c. A draft is for a flattened program, and has all that decides its workspace but no
@@ -159,6 +161,10 @@ mc_status mci_reserve_frames(mci_runner *runner, const mci_plan *plan, int share
 /* Needs those frames and that workspace. It sets *launched once anything may have been written. */
 mc_status mci_launch_plan(mci_runner *runner, const mci_plan *plan, int shares, char *workspace,
                           bool *launched);
+
+/* Only the launches, with nothing counted, drawn or reported. */
+mc_status mci_rehearse_plan(mci_runner *runner, const mci_plan *plan, int shares, char *workspace,
+                            int64_t *faults);
 
 /* run.c: leaves it as a zeroed one, but for its hook. */
 void mci_empty_runner(mci_runner *runner);

@@ -58,7 +58,15 @@ static mc_status stage_aliases_too(mci_runner *runner) {
   return mci_finish(&runner->executor.queue);
 }
 
+mc_status mci_refuse_staging(void) {
+  return mci_fail(
+      MC_ERROR_BINDING,
+      "a tensor is wrapped, lent or in a graph where the plan's executor cannot address "
+      "it, and a plan does not stage memory: copy it to a tensor from mc_new");
+}
+
 mc_status mci_stage_in(mci_runner *runner) {
+  if (runner->refuses_staging) return mci_refuse_staging();
   if (runner->executor.queue.graph) {
     return mci_fail_capture(
         "a tensor would need staging, because it is wrapped, lent or in another graph where this "

@@ -4,7 +4,7 @@
 
 #include <matc/options.h>
 
-enum { MCI_OPTION_KEYS = MC_OPT_MASK + 1, MCI_MAX_POSITIONAL = 4 };
+enum { MCI_OPTION_KEYS = MC_OPT_WORKSPACE_MINIMUM + 1, MCI_MAX_POSITIONAL = 4 };
 
 #define MCI_TAKES(key) (UINT64_C(1) << MC_OPT_##key)
 

@@ -22,4 +22,9 @@ typedef struct {
   int unrolling;
 } mci_preferences;
 
+static inline int mci_unrolled(const mci_preferences *preferences, int usual) {
+  const int shift = preferences->unrolling, ways = shift < 0 ? usual >> -shift : usual << shift;
+  return ways ? ways : 1;
+}
+
 #endif

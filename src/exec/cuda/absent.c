@@ -32,3 +32,8 @@ mc_status mci_cuda_locate(const void *pointer, mci_memory_kind kind, mci_device 
   (void)pointer, (void)kind, (void)device;
   return unavailable();
 }
+
+mc_status mci_cuda_check_reach(const mci_device *device, const void *pointer) {
+  (void)device, (void)pointer;
+  return unavailable();
+}

@@ -134,3 +134,21 @@ mc_status mci_cuda_locate(const void *pointer, mci_memory_kind kind, mci_device 
   *device = &owner->base;
   return MC_OK;
 }
+
+mc_status mci_cuda_check_reach(const mci_device *device, const void *pointer) {
+  const mci_cuda_device *user = mci_cuda_device_of((mci_device *)device);
+  pointer_facts facts;
+  MCI_TRY(ask_about(pointer, &facts));
+  if (facts.managed) return MC_OK;
+  if (facts.type == CU_MEMORYTYPE_HOST) return check_mapping(user, pointer);
+  if (facts.type != CU_MEMORYTYPE_DEVICE) {
+    return mci_fail(MC_ERROR_BINDING,
+                    "the plan runs on CUDA, and %p is not device, pinned or managed memory",
+                    pointer);
+  }
+  CUdevice gpu;
+  MCI_TRY(MCI_DRIVER(cuDeviceGet, &gpu, facts.ordinal));
+  if (gpu == user->gpu) return MC_OK;
+  return mci_fail(MC_ERROR_BINDING, "the plan runs on GPU %d, and %p is on GPU %d", (int)user->gpu,
+                  pointer, (int)gpu);
+}

@@ -44,6 +44,7 @@ static void write_run(mci_renderer *renderer) {
   while (mci_kernel_cost(kernel) < CHEAP_COST && ways < MOST_WAYS &&
          (ways == 1 || (bytes && ways * bytes < BYTES_IN_FLIGHT)))
     ways *= 2;
+  ways = mci_unrolled(&renderer->target->preferences, ways);
   const mci_range range = {0, kernel->loop_count, .last_step = lanes};
   mci_packets packets = {kernel->loop_count - 1,
                          lanes,

@@ -1,0 +1,112 @@
+/* Running a plan: the checks that mc_run's walk and key would have made, and then its last steps.
+ */
+#include <matc/run.h>
+
+#include "expr/handle.h"
+#include "plans/plan.h"
+
+static mc_status check_complete(const mci_held_plan *plan) {
+  for (size_t i = 0; i < plan->bindings.count; i++) {
+    if (plan->bindings.items[i].bound) continue;
+    const mci_placeholder *layout = plan->bindings.items[i].placeholder->placeholder;
+    return mci_fail(MC_ERROR_BINDING, "a placeholder of %s %s is not bound: use mc_plan_bind",
+                    mc_dtype_name(layout->dtype),
+                    mci_show(layout->shape.rank, layout->shape.dim).text);
+  }
+  for (size_t i = 0; i < plan->runner.parameters.count; i++) {
+    if (plan->is_set[i]) continue;
+    return mci_fail(MC_ERROR_BINDING, "a parameter of %s has no value: use mc_plan_set",
+                    mc_dtype_name(plan->runner.parameters.items[i].node->dtype));
+  }
+  if (!plan->lacks_workspace) return MC_OK;
+  return mci_fail(MC_ERROR_BINDING, "it needs %zu bytes of workspace: use mc_plan_set_workspace",
+                  plan->workspace_bytes);
+}
+
+static bool was_foreseen(const mci_program *program, int first, int second) {
+  for (size_t i = 0; first != second && i < program->overlaps.count; i++) {
+    const mci_leaf_pair pair = program->overlaps.items[i];
+    if ((pair.first == first && pair.second == second) ||
+        (pair.first == second && pair.second == first))
+      return true;
+  }
+  return first == second;
+}
+
+static mc_status check_apart(const mci_held_plan *plan, const mci_leaf *written) {
+  const mci_program *program = &plan->runner.program;
+  const mci_layout destination = mci_layout_of(written);
+  for (size_t i = 0; i < program->leaves.count; i++) {
+    const mci_leaf *leaf = &program->leaves.items[i];
+    const mci_layout other = mci_layout_of(leaf);
+    if (leaf->node->count == 0 || leaf->same_as == written->same_as ||
+        !mci_overlap(&destination, &other) ||
+        was_foreseen(program, written->same_as, leaf->same_as))
+      continue;
+    if (leaf->node == plan->workspace || written->node == plan->workspace)
+      return mci_fail(MC_ERROR_BINDING, "the workspace overlaps one of the plan's tensors");
+    return mci_fail(
+        MC_ERROR_BINDING,
+        "the destination %s overlaps an operand %s that the plan took to be distinct. To "
+        "work in place, use one placeholder for both",
+        MCI_SHOW(written->node), MCI_SHOW(leaf->node));
+  }
+  return MC_OK;
+}
+
+__attribute__((noinline)) static mc_status check_addresses(mci_held_plan *plan) {
+  const mci_program *program = &plan->runner.program;
+  int variant = MCI_ALIGNED;
+  plan->chosen = NULL;
+  for (size_t i = 0; i < program->leaves.count; i++) {
+    const mci_leaf *leaf = &program->leaves.items[i];
+    plan->checked[i] = leaf->address;
+    if (leaf->node->count == 0) continue;
+    if (leaf->access != MCI_READ) MCI_TRY(check_apart(plan, leaf));
+    if (mci_alignment_of(leaf) < plan->alignments[i]) variant = MCI_UNALIGNED;
+  }
+  plan->chosen = &plan->variants[variant];
+  return MC_OK;
+}
+
+static bool has_moved(const mci_held_plan *plan) {
+  const mci_program *program = &plan->runner.program;
+  bool moved = !plan->chosen;
+  for (size_t i = 0; i < program->leaves.count; i++)
+    moved |= plan->checked[i] != program->leaves.items[i].address;
+  return moved;
+}
+
+mc_status mci_open_for_plan(mci_held_plan *plan, mc_exec exec) {
+  mci_executor executor;
+  MCI_TRY(mci_open_executor(exec, &executor));
+  if (executor.queue.device != plan->runner.executor.queue.device) {
+    return mci_fail(MC_ERROR_VALUE, "the plan was made for %s",
+                    !plan->runner.executor.queue.device ? "the host"
+                    : executor.queue.device             ? "another CUDA device or context"
+                                                        : "CUDA");
+  }
+  plan->runner.executor = executor;
+  return MC_OK;
+}
+
+static mc_status run(mci_held_plan *plan) {
+  mci_runner *runner = &plan->runner;
+  if (runner->program.assignments.count == 0) return MC_OK;
+  if (!plan->complete) MCI_TRY(check_complete(plan));
+  plan->complete = true;
+  if (runner->executor.queue.device) MCI_TRY(mci_open_for_plan(plan, plan->exec));
+  bool launched = false;
+  mc_status status = mci_bind(runner);
+  if (status == MC_OK && has_moved(plan)) status = check_addresses(plan);
+  const mci_variant *chosen = plan->chosen;
+  if (status == MC_OK && runner->executor.queue.graph)
+    status = mci_capture_run(runner, chosen->plan);
+  if (status == MC_OK) {
+    const mci_leaf *last = &runner->program.leaves.items[runner->program.leaves.count - 1];
+    status = mci_launch_plan(runner, chosen->plan, chosen->shares, last->address, &launched);
+  }
+  return mci_unbind(runner, launched, status);
+}
+
+mc_status(mc_plan_run)(mc_plan *handle) { return MCI_WITH_PLAN("mc_plan_run", handle, run(plan)); }
