@@ -134,7 +134,9 @@ typedef enum mc_opt_key {
   MC_OPT_CACHE = 34,
   MC_OPT_COMBINE = 35,
   MC_OPT_MASK = 36,
-  MC_OPT_WORKSPACE_MINIMUM = 37
+  MC_OPT_ALPHA = 37,
+  MC_OPT_MODES = 38, /* `pointer` is to an array of `integer` lists */
+  MC_OPT_WORKSPACE_MINIMUM = 39
 } mc_opt_key;
 
 /* One option. It is a plain value; its key says which of the other fields count. */
@@ -145,7 +147,7 @@ typedef struct mc_opt {
   double real[2];
   mc_shape list;
   mc_expr operands[2];
-  const void *pointer; /* to text, which is read only during the call */
+  const void *pointer; /* What it points to is read only during the call. */
 } mc_opt;
 
 #endif

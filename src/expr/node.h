@@ -29,7 +29,7 @@ typedef enum {
 
   MCI_REDUCE, /* the source; the reduced axes as bits. They keep size 1. `op` is an mci_reduction */
   MCI_FFT,    /* the source; the axis and the length. `op` is an mci_fft_kind. It does not scale */
-  MCI_MATMUL, /* two stacks of matrices of one rank, which broadcast */
+  MCI_MATMUL, /* two operands; the mode of each of their axes. See jit/products.h */
 
   /* Statements. Their shape is the largest that broadcasts to all their destinations. */
   MCI_ASSIGN, /* the destination, and a value of its dtype */

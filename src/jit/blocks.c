@@ -1,10 +1,16 @@
 /* Blocks. A batched FFT, or a reduction with many results, and the stages around it would each pass
  * over the whole batch, through memory. Where every one of them keeps the rows of the leading axis
  * apart, they form a chain instead: a thread takes a block of rows through all of them, while it is
- * in cache. */
-#include "jit/compiler.h"
+ * in cache.
+ *
+ * A plan that must save memory makes chains of all that it can, since a temporary that lives within
+ * a chain holds only one block. Those are its batches. */
+#include <string.h>
 
-enum { MAX_CHAIN = 12, LEAST_BLOCKS = 16, LEAST_BLOCK_BYTES = 4096 };
+#include "core/layout.h"
+#include "jit/library.h"
+
+enum { MAX_CHAIN = 12, MAX_BATCHED = 64, LEAST_BLOCKS = 16, LEAST_BLOCK_BYTES = 4096 };
 
 typedef struct {
   int memory; /* a leaf's buffer, or a stored vertex's number after the leaves */
@@ -31,18 +37,40 @@ static int memory_of(const mci_compiler *compiler, int vertex, bool stored) {
   return stored ? compiler->schedule->leaf_count + vertex : mci_vertex_at(compiler, vertex)->slot;
 }
 
-static bool add_transform(chain *links, int root) {
+/* Whether each row of a library's input lies in the same row of the memory under it. */
+static bool keeps_to_rows(const chain *links, const mci_vertex *call, int input) {
+  const mci_window *window = &call->inputs[input];
+  if (!mci_input_follows_rows(links->compiler, call, input)) return false;
+  /* A view's source comes before it, and a copy of it after. */
+  if (window->vertex >= call->operands[input]) return true;
+  const mci_vertex *base = mci_vertex_at(links->compiler, window->vertex);
+  const mci_node *view = mci_vertex_at(links->compiler, call->operands[input])->node;
+  if (base->kind == MCI_TENSOR || !has_rows(links, base->node)) return false;
+  const int64_t row = base->node->count / links->rows;
+  int64_t low, high;
+  return base->layout[0] == row && window->strides[0] == row &&
+         mci_reach(view->rank - 1, view->shape + 1, window->strides + 1, &low, &high) &&
+         window->offset + low >= 0 && window->offset + high < row;
+}
+
+static bool add_library_call(chain *links, int root) {
   const mci_compiler *compiler = links->compiler;
   const mci_vertex *call = mci_vertex_at(compiler, root);
   mci_task unused;
-  if (call->kind != MCI_FFT || call->node->parameters[0] == 0 || !has_rows(links, call->node) ||
+  /* A product of whole matrices packs them once, so blocks of it would only be slower. */
+  if (call->kind == MCI_FFT ? call->node->parameters[0] == 0
+                            : !compiler->target->preferences.batches)
+    return false;
+  if (!has_rows(links, call->node) ||
       !mci_describe_library_call(compiler, call, call->layout, true, links->block_rows, &unused)) {
     return false;
   }
-  const int input = call->inputs[0].vertex;
-  /* A view's source comes before it, and a copy of it after. */
-  add_access(links, memory_of(compiler, input, mci_vertex_at(compiler, input)->kind != MCI_TENSOR),
-             input >= call->operands[0], false);
+  for (int i = 0; i < mci_input_count(call); i++) {
+    const int input = call->inputs[i].vertex;
+    add_access(links,
+               memory_of(compiler, input, mci_vertex_at(compiler, input)->kind != MCI_TENSOR),
+               keeps_to_rows(links, call, i), false);
+  }
   add_access(links, memory_of(compiler, root, true), true, true);
   return true;
 }
@@ -109,7 +137,7 @@ static bool blocks_are_independent(const chain *links) {
 static bool extend(chain *links, const mci_stage *stage) {
   const int known = links->accesses.count;
   if (!stage->chain &&
-      (stage->outputs.count ? add_kernel(links, stage) : add_transform(links, stage->root)) &&
+      (stage->outputs.count ? add_kernel(links, stage) : add_library_call(links, stage->root)) &&
       blocks_are_independent(links)) {
     return true;
   }
@@ -118,10 +146,7 @@ static bool extend(chain *links, const mci_stage *stage) {
 }
 
 /* It divides the rows, so all blocks are alike. An even number keeps more of them aligned. */
-static int64_t choose_block_rows(const mci_node *node, int64_t block_bytes) {
-  const int64_t rows = node->shape[0],
-                most =
-                    mci_max(block_bytes / (node->count / rows * mci_dtype_bytes(node->dtype)), 2);
+static int64_t divide_rows(int64_t rows, int64_t most) {
   for (int64_t step = 2; step > 0; step--) {
     for (int64_t count = most / step * step; count > 0; count -= step) {
       if (rows % count == 0) return count;
@@ -130,7 +155,21 @@ static int64_t choose_block_rows(const mci_node *node, int64_t block_bytes) {
   return 1;
 }
 
-void mci_find_chains(mci_compiler *compiler, const int *order) {
+static int64_t choose_block_rows(const mci_node *node, int64_t block_bytes) {
+  const int64_t row_bytes = node->count / node->shape[0] * mci_dtype_bytes(node->dtype);
+  return divide_rows(node->shape[0], mci_max(block_bytes / row_bytes, 2));
+}
+
+static void link_stages(const chain *links, const int *order, int first, int end) {
+  for (int i = first; i < end; i++) {
+    mci_stage *stage = &links->compiler->stages.items[order[i]];
+    stage->chain = end;
+    stage->block_rows = links->block_rows;
+    stage->blocks = links->rows / links->block_rows;
+  }
+}
+
+static void chain_for_cache(mci_compiler *compiler, const int *order) {
   mci_stage *stages = compiler->stages.items;
   const int64_t block_bytes = compiler->target->block_bytes;
   for (int at = 0; block_bytes && at < compiler->stages.count; at++) {
@@ -152,11 +191,65 @@ void mci_find_chains(mci_compiler *compiler, const int *order) {
       end++;
     while (first > 0 && end - first < MAX_CHAIN && extend(&links, &stages[order[first - 1]]))
       first--;
-    for (int i = first; end - first > 1 && i < end; i++) {
-      stages[order[i]].chain = at + 1;
-      stages[order[i]].block_rows = links.block_rows;
-      stages[order[i]].blocks = blocks;
+    if (end - first > 1) link_stages(&links, order, first, end);
+  }
+}
+
+static bool reads_vertex(const mci_compiler *compiler, const mci_stage *stage, int vertex) {
+  for (int id = stage->requests; id != MCI_NOTHING;
+       id = compiler->requests.items[id].next_in_stage) {
+    if (compiler->requests.items[id].vertex == vertex) return true;
+  }
+  const mci_vertex *call = stage->outputs.count ? NULL : mci_vertex_at(compiler, stage->root);
+  for (int i = 0; call && i < mci_input_count(call); i++) {
+    if (call->inputs[i].vertex == vertex) return true;
+  }
+  return false;
+}
+
+/* Whether a stage can run after those up to `end` instead. Within a group, the stages that fill
+ * temporaries depend only on each other's results. */
+static bool can_wait(const mci_compiler *compiler, const int *order, int at, int end) {
+  const mci_stage *stage = &compiler->stages.items[order[at]];
+  for (int later = at + 1; later < end; later++) {
+    const mci_stage *other = &compiler->stages.items[order[later]];
+    if (stage->root == MCI_NEVER || other->root == MCI_NEVER || other->group != stage->group ||
+        reads_vertex(compiler, other, stage->root))
+      return false;
+  }
+  return true;
+}
+
+/* Batches grow from their last stage backwards, and step over what they need whole, such as a
+ * product's right operand. */
+static void chain_for_memory(mci_compiler *compiler, int *order) {
+  const mci_stage *stages = compiler->stages.items;
+  for (int end = compiler->stages.count, first; end > 0; end = first) {
+    first = end - 1;
+    const mci_stage *last = &stages[order[first]];
+    const mci_node *node = last->outputs.count ? last->outputs.items[0].destination
+                                               : mci_vertex_at(compiler, last->root)->node;
+    if (node->rank == 0 || node->shape[0] < 2) continue;
+    const int64_t rows = node->shape[0];
+    chain links = {compiler, rows,
+                   .block_rows = divide_rows(rows, rows / compiler->target->preferences.batches)};
+    if (!extend(&links, last)) continue;
+    for (int at = first - 1; at >= 0 && end - at <= MAX_BATCHED; at--) {
+      const int stage = order[at];
+      if (!can_wait(compiler, order, at, first) || !extend(&links, &stages[stage])) continue;
+      memmove(order + at, order + at + 1, (size_t)(--first - at) * sizeof *order);
+      order[first] = stage;
     }
+    /* Even alone, a library needs less scratch for a part. */
+    if (end - first > 1 || last->outputs.count == 0) link_stages(&links, order, first, end);
+  }
+}
+
+void mci_find_chains(mci_compiler *compiler, int *order) {
+  if (compiler->target->preferences.batches) {
+    chain_for_memory(compiler, order);
+  } else {
+    chain_for_cache(compiler, order);
   }
 }
 

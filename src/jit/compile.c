@@ -72,7 +72,7 @@ static void run_passes(mci_compiler *compiler) {
   mci_build_graph(compiler);
   mci_fold_into_products(compiler);
   mci_cut_stages(compiler);
-  const int *order = mci_order_stages(compiler);
+  int *order = mci_order_stages(compiler);
   mci_find_chains(compiler, order);
   mci_choose_buffers(compiler, order);
   mci_apply_hints(compiler);

@@ -170,7 +170,7 @@ void mci_cut_stages(mci_compiler *compiler);
 int *mci_order_stages(mci_compiler *compiler);
 
 /* blocks.c: which stages run together, a block of rows at a time. */
-void mci_find_chains(mci_compiler *compiler, const int *order);
+void mci_find_chains(mci_compiler *compiler, int *order);
 void mci_cut_to_block(const mci_stage *stage, mci_kernel *kernel);
 
 /* workspace.c */

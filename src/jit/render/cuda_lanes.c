@@ -9,7 +9,7 @@ enum {
 /* Of the address of a packet, if the form's first element is aligned. */
 static int stride_alignment(const mci_kernel *kernel, const mci_form *form, int loop,
                             int element_bytes, int bytes) {
-  int64_t bits = bytes;
+  int64_t bits = bytes | form->block_step * element_bytes;
   for (int other = 0; other < kernel->loop_count; other++) {
     if (other != loop && kernel->extent[other] > 1) bits |= form->stride[other] * element_bytes;
   }
