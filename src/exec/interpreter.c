@@ -98,6 +98,16 @@ static void apply(const machine *state, const mci_instruction *instruction, mci_
   }
 }
 
+static void report(const machine *state, const mci_instruction *instruction, mci_word *result) {
+  const int64_t fault = state->kernel->forms.items[instruction->form].offset;
+  int64_t *record = (int64_t *)element_at(state, instruction->buffer, fault, false);
+  for (int lane = 0; lane < state->count; lane++) {
+    const mci_word code = state->registers[instruction->operands[1]][lane];
+    if (code) __atomic_store_n(record, (int64_t)code, __ATOMIC_RELAXED);
+    result[lane] = state->registers[instruction->operands[0]][lane];
+  }
+}
+
 static void compute(const machine *state, const bool *needed, const mci_word *const *parameters) {
   const mci_instruction *instructions = state->kernel->instructions.items;
   for (int id = 0; id < state->kernel->instructions.count; id++) {
@@ -117,6 +127,7 @@ static void compute(const machine *state, const bool *needed, const mci_word *co
       case MCI_IR_INDEX:
       case MCI_IR_LOAD: fetch(state, instruction, result); break;
       case MCI_IR_OP: apply(state, instruction, result); break;
+      case MCI_IR_REPORT: report(state, instruction, result); break;
       case MCI_IR_REDUCE:
         fill(result, state->count, total_of(state, instruction->constant)[0][0]);
         break;
@@ -128,19 +139,29 @@ static void compute(const machine *state, const bool *needed, const mci_word *co
   }
 }
 
+static void store_one(const mci_store *store, mc_dtype dtype, char *element, mci_word value) {
+  const size_t bytes = (size_t)mci_dtype_bytes(dtype);
+  mci_word before = 0, after = value;
+  if (mci_combines(store->writing)) {
+    memcpy(&before, element, bytes);
+    mci_evaluate(mci_combining_op(store->writing), dtype,
+                 (const mci_word *[]){&before, &value, &value}, &after, 1);
+  }
+  memcpy(element, &after, bytes);
+}
+
 static void store_all(const machine *state) {
   compute(state, needs_at(state, state->kernel->sweeps), NULL);
   for (int i = 0; i < state->kernel->stores.count; i++) {
     const mci_store *store = &state->kernel->stores.items[i];
-    const size_t bytes =
-        (size_t)mci_dtype_bytes(state->kernel->instructions.items[store->values[0]].dtype);
+    const mc_dtype dtype = state->kernel->instructions.items[store->values[0]].dtype;
     int64_t offsets[LANES];
     locate(state, store->form, store->extra, offsets);
     for (int lane = 0; lane < state->count; lane++) {
       if (store->guard != MCI_NOTHING && !state->registers[store->guard][lane]) continue;
       for (int part = 0; part < 2 && store->values[part] != MCI_NOTHING; part++) {
-        memcpy(element_at(state, store->buffer, offsets[lane], part),
-               &state->registers[store->values[part]][lane], bytes);
+        store_one(store, dtype, element_at(state, store->buffer, offsets[lane], part),
+                  state->registers[store->values[part]][lane]);
       }
     }
   }

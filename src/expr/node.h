@@ -26,6 +26,7 @@ typedef enum {
   MCI_RESHAPE, /* the source */
   MCI_PAD,     /* the source, which zeros follow on each axis that is longer here */
   MCI_GATHER,  /* the source, and an i64 index that broadcasts; see indexing.h. `op` is the mode */
+  MCI_FAULT,   /* a value that it passes on, and a u64 code that is 0 for no fault; see faults.h */
 
   MCI_REDUCE, /* the source; the reduced axes as bits. They keep size 1. `op` is an mci_reduction */
   MCI_FFT,    /* the source; the axis and the length. `op` is an mci_fft_kind. It does not scale */
@@ -46,6 +47,15 @@ typedef enum {
   MCI_ZEROED,  /* It gives zero. */
   MCI_CLAMPED  /* It gives the nearer end. */
 } mci_gather_mode;
+/* How an assignment through a gather writes. The last four are scatters, where indices may repeat.
+ */
+typedef enum {
+  MCI_WRITES_ONCE,
+  MCI_KEEPS_LAST,
+  MCI_ADDS_UP,
+  MCI_KEEPS_LEAST,
+  MCI_KEEPS_GREATEST
+} mci_writing;
 typedef enum { MCI_FORWARD, MCI_BACKWARD, MCI_REAL_FORWARD, MCI_REAL_BACKWARD } mci_fft_kind;
 
 enum {
@@ -94,7 +104,7 @@ static inline bool mci_is_statement(const mci_node *node) { return node->kind >=
 static inline bool mci_is_view(mci_kind kind) { return kind == MCI_VIEW || kind == MCI_RESHAPE; }
 /* Whether each element reads that operand at its own index. */
 static inline bool mci_broadcasts_operand(mci_kind kind, int operand) {
-  return kind == MCI_MAP || (kind == MCI_GATHER && operand == 1);
+  return kind == MCI_MAP || kind == MCI_FAULT || (kind == MCI_GATHER && operand == 1);
 }
 
 /* Checks the shape and retains the operands. The caller fills in the parameters and the rest. */

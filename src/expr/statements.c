@@ -11,7 +11,7 @@ enum { MAX_ASSIGNMENTS = 1 << 20 };
 mci_node *mci_writable_tensor(mci_node *destination) {
   if (!destination) return NULL;
   while (mci_is_view(destination->kind) ||
-         (destination->kind == MCI_GATHER && mci_is_distinct(destination))) {
+         (destination->kind == MCI_GATHER && mci_is_writable(destination))) {
     destination = destination->operands[0];
   }
   if (destination->kind != MCI_TENSOR) {
@@ -98,6 +98,11 @@ static mci_node *compound(mci_kind kind, mci_node *const *operands, size_t count
   node->statement.steps = steps;
   node->statement.assignments = assignments;
   return node;
+}
+
+mci_node *mci_if(mci_node *condition, mci_node *statement) {
+  mci_node *operands[] = {mci_cast(condition, MC_BOOL), statement};
+  return operands[0] && statement ? compound(MCI_IF, operands, 2) : NULL;
 }
 
 static mci_node *build_assign(const mci_arguments *call) {

@@ -5,6 +5,7 @@
 #include "expr/node.h"
 
 mci_node *mci_assign(mci_node *destination, mci_node *value);
+mci_node *mci_if(mci_node *condition, mci_node *statement);
 
 /* Checks an assignment as mci_assign does, and gives only its converted value. */
 mci_node *mci_value_to_assign(mci_node *destination, mci_node *value);

@@ -30,9 +30,15 @@ static void add_kernel_task(mci_compiler *compiler, mci_task task, mci_kernel *k
     const mci_instruction *instruction = &task.kernel.instructions.items[i];
     if (instruction->kind == MCI_IR_LOAD)
       mci_note_buffer(compiler, &task, instruction->buffer, false);
+    if (instruction->kind == MCI_IR_REPORT)
+      mci_note_buffer(compiler, &task, instruction->buffer, true);
   }
   for (int i = 0; i < task.kernel.stores.count; i++) {
-    mci_note_buffer(compiler, &task, task.kernel.stores.items[i].buffer, true);
+    const mci_store *store = &task.kernel.stores.items[i];
+    if (mci_combines(store->writing)) mci_note_buffer(compiler, &task, store->buffer, false);
+    /* A temporary's life begins at its one writer, and what updates it later is a reader. */
+    if (!mci_combines(store->writing) || store->buffer < schedule->leaf_count)
+      mci_note_buffer(compiler, &task, store->buffer, true);
   }
   (void)MCI_PUSH(&schedule->pool, schedule->tasks, task);
 }
@@ -47,6 +53,20 @@ static void add_packing_task(mci_compiler *compiler, const mci_stage *stage, mci
   for (; stage->chain && at > 0 && tasks[at - 1].chain == stage->chain; at--)
     tasks[at] = tasks[at - 1];
   tasks[at] = packing;
+}
+
+static void add_scatter_tasks(mci_compiler *compiler, const mci_stage *stage) {
+  uint64_t inner;
+  mci_kernel kernels[MCI_MAX_SCATTER_KERNELS] = {mci_lower(compiler, stage, &inner)};
+  const int count = mci_expand_scatter(compiler, stage, kernels);
+  const char *summary = mci_summarize(compiler, stage);
+  for (int i = 0; i < count; i++) {
+    kernels[i] = mci_arrange_loops(compiler->pool, kernels[i], inner);
+    const char *part = count == 1 ? summary
+                                  : mci_format(&compiler->schedule->pool, "%s (part %d of %d)",
+                                               summary, i + 1, count);
+    add_kernel_task(compiler, begin_task(stage, part), &kernels[i]);
+  }
 }
 
 static void add_kernel_tasks(mci_compiler *compiler, const mci_stage *stage) {
@@ -68,6 +88,7 @@ static void add_kernel_tasks(mci_compiler *compiler, const mci_stage *stage) {
 }
 
 static void run_passes(mci_compiler *compiler) {
+  mci_route_faults(compiler);
   mci_group_steps(compiler);
   mci_build_graph(compiler);
   mci_fold_into_products(compiler);
@@ -78,7 +99,9 @@ static void run_passes(mci_compiler *compiler) {
   mci_apply_hints(compiler);
   for (int i = 0; i < compiler->stages.count; i++) {
     const mci_stage *stage = &compiler->stages.items[order[i]];
-    (stage->outputs.count ? add_kernel_tasks : add_library_task)(compiler, stage);
+    (mci_is_scatter(stage)  ? add_scatter_tasks
+     : stage->outputs.count ? add_kernel_tasks
+                            : add_library_task)(compiler, stage);
   }
   mci_lay_out_workspace(compiler);
 }

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "expr/indexing.h"
 #include "jit/emit.h"
 #include "jit/place.h"
 #include "jit/schedule.h"
@@ -102,6 +103,7 @@ typedef struct {
   MCI_LIST_OF(mci_stage) stages;
   mci_places places;
   int lowerings;
+  int fault_buffer; /* 0 until a kernel needs it */
 } mci_compiler;
 
 static inline mci_vertex *mci_vertex_at(const mci_compiler *compiler, int vertex) {
@@ -133,6 +135,16 @@ static inline uint64_t mci_inner_loops(const mci_stage *stage) {
   for (int i = 0; i < stage->inner_count; i++) loops |= UINT64_C(1) << stage->inner[i];
   return loops;
 }
+
+/* A scatter has a stage to itself. */
+static inline bool mci_is_scatter(const mci_stage *stage) {
+  return stage->root == MCI_NEVER &&
+         mci_writing_of(stage->outputs.items[0].destination) != MCI_WRITES_ONCE;
+}
+
+/* faults.c: replaces the program by one in which every MCI_FAULT is to be reported, in the word of
+ * the record that is its slot. */
+void mci_route_faults(mci_compiler *compiler);
 
 /* groups.c: which steps can take effect together. */
 void mci_group_steps(mci_compiler *compiler);
@@ -192,6 +204,12 @@ int mci_pack_operands(mci_compiler *compiler, mci_kernel *kernel,
 /* split.c: makes two kernels of a reduction that has too few results to keep the target busy.
  * Returns how many kernels there now are. */
 int mci_split_reduction(mci_compiler *compiler, mci_kernel kernels[2]);
+
+/* scatter.c: given a scatter's kernel, makes those that the target needs, and gives their number.
+ */
+enum { MCI_MAX_SCATTER_KERNELS = 3 };
+int mci_expand_scatter(mci_compiler *compiler, const mci_stage *stage,
+                       mci_kernel kernels[MCI_MAX_SCATTER_KERNELS]);
 
 /* compile.c: adds to what a task reads or writes. */
 void mci_note_buffer(mci_compiler *compiler, mci_task *task, int buffer, bool written);

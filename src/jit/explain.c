@@ -11,7 +11,7 @@ static const char *vertex_name(const mci_vertex *vertex) {
   static const char *const kinds[] = {
       [MCI_IOTA] = "range",      [MCI_RANDOM] = "random", [MCI_VIEW] = "view",
       [MCI_RESHAPE] = "reshape", [MCI_PAD] = "pad",       [MCI_GATHER] = "gather",
-      [MCI_MATMUL] = "matmul"};
+      [MCI_FAULT] = "check",     [MCI_MATMUL] = "matmul"};
   switch (vertex->kind) {
     case MCI_MAP: return mci_ops[vertex->op].name;
     case MCI_REDUCE: return reductions[vertex->node->op];
@@ -47,7 +47,8 @@ const char *mci_summarize(mci_compiler *compiler, const mci_stage *stage) {
     list = mci_format(compiler->pool, "%s%s%s", list, i ? ", " : "", tally[i].name);
     if (tally[i].count > 1) list = mci_format(compiler->pool, "%s (%d)", list, tally[i].count);
   }
-  return mci_format(kept, "kernel giving %s, fusing %s",
+  return mci_format(kept, "kernel %s %s, fusing %s",
+                    mci_is_scatter(stage) ? "scattering" : "giving",
                     MCI_SHOW(stage->outputs.items[0].destination), list);
 }
 
@@ -60,6 +61,8 @@ static void describe_buffers(mci_text *text, const mci_program *program,
     if (buffers[i] < schedule->leaf_count) {
       mci_print(text, "tensor %d: %s %s\n", buffers[i] + 1, mc_dtype_name(buffer->dtype),
                 MCI_SHOW(program->leaves.items[buffers[i]].node));
+    } else if (buffer->of_faults) {
+      mci_print(text, "the record of faults\n");
     } else {
       mci_print(text, "temporary %d: %s, %zu bytes at offset %zu%s\n",
                 buffers[i] - schedule->leaf_count + 1, mc_dtype_name(buffer->dtype), buffer->bytes,

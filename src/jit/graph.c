@@ -17,9 +17,13 @@ typedef struct {
 
 static void estimate_cost(const mci_compiler *compiler, mci_vertex *vertex) {
   enum { RANDOM_COST = 120, DIVISION_COST = 8, GATHER_COST = 4 };
-  const double own[] = {[MCI_TENSOR] = 1,           [MCI_IOTA] = 1,
-                        [MCI_RANDOM] = RANDOM_COST, [MCI_MAP] = mci_ops[vertex->op].cost,
-                        [MCI_PAD] = DIVISION_COST,  [MCI_GATHER] = GATHER_COST};
+  const double own[] = {[MCI_TENSOR] = 1,
+                        [MCI_IOTA] = 1,
+                        [MCI_RANDOM] = RANDOM_COST,
+                        [MCI_MAP] = mci_ops[vertex->op].cost,
+                        [MCI_PAD] = DIVISION_COST,
+                        [MCI_GATHER] = GATHER_COST,
+                        [MCI_FAULT] = 1};
   if (vertex->kind >= MCI_REDUCE || vertex->kind == MCI_TENSOR) {
     vertex->cost = 1;
     vertex->footprint = vertex->node->count;
@@ -139,7 +143,8 @@ static int choose_stage(building *graph, const mci_assignment *assignment) {
   for (; stage < compiler->stages.count; stage++) {
     const mci_stage *candidate = &compiler->stages.items[stage];
     const mci_node *shape = candidate->outputs.items[0].destination;
-    if (candidate->outputs.count < MAX_OUTPUTS &&
+    if (candidate->outputs.count < MAX_OUTPUTS && !mci_is_scatter(candidate) &&
+        mci_writing_of(destination) == MCI_WRITES_ONCE &&
         mci_same_shape(shape->rank, shape->shape, destination->rank, destination->shape)) {
       break;
     }

@@ -174,6 +174,7 @@ mci_kernel mci_tidy_kernel(mci_pool *pool, mci_pool *scratch, const mci_kernel *
     store.values[1] = keep(&tidy, store.values[1]);
     store.guard = keep(&tidy, store.guard);
     store.extra = keep(&tidy, store.extra);
+    if (store.writing != MCI_WRITES_ONCE) store.position = keep(&tidy, store.position);
     store.form = keep_form(&tidy, store.form);
     (void)MCI_PUSH(pool, tidy.to.stores, store);
   }

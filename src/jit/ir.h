@@ -1,15 +1,16 @@
 /* The linear IR of one kernel.
  *
  * A kernel is a nest of loops, and an array of instructions that refer to earlier ones by index.
- * Instructions are pure and have real dtypes: a complex value is two of them. They say nothing of
- * where in the nest they run, which follows from the loops that they vary with. The outer loops
- * are independent. The inner loops are those that MCI_IR_REDUCE reduces; they are swept once for
- * each level of reduction, and once more if a store varies with them. All loads of an element come
- * before its stores. */
+ * Instructions may be run any number of times, and have real dtypes: a complex value is two of
+ * them. They say nothing of where in the nest they run, which follows from the loops that they vary
+ * with. The outer loops are independent. The inner loops are those that MCI_IR_REDUCE reduces; they
+ * are swept once for each level of reduction, and once more if a store varies with them. All loads
+ * of an element come before its stores. */
 #ifndef MATC_JIT_IR_H
 #define MATC_JIT_IR_H
 
 #include "expr/evaluate.h"
+#include "expr/node.h"
 #include "jit/pool.h"
 
 enum { MCI_MAX_LOOPS = 2 * MC_MAX_RANK + 2, MCI_NOTHING = -1 };
@@ -29,7 +30,8 @@ typedef enum {
   MCI_IR_LOAD,      /* `part` of `buffer`'s element at `form`, plus operand 0 if there is one */
   MCI_IR_OP,     /* a row of the op table. A cast is C's and in range, or between half and float */
   MCI_IR_REDUCE, /* reduces the operands with reducer `constant`, and is its first result */
-  MCI_IR_SECOND  /* the second result of the reduction that is operand 0 */
+  MCI_IR_SECOND, /* the second result of the reduction that is operand 0 */
+  MCI_IR_REPORT  /* operand 0. It also stores operand 1 in `buffer` at `form`, unless that is 0 */
 } mci_ir_kind;
 
 typedef enum { MCI_WHOLE, MCI_REAL_PART, MCI_IMAG_PART } mci_part;
@@ -49,7 +51,22 @@ typedef struct {
   int buffer, form, extra; /* the address, as for a load */
   int values[2];           /* the second is the imaginary part, or nothing */
   int guard;               /* where it is false the element stays as it was */
+  /* A scatter is its kernel's only store, has a guard and an `extra`, and goes with no reduction.
+   * The loops along which its form has no stride may meet one element again. */
+  mci_writing writing;
+  int position; /* of a scatter, along the axis that it indexes */
 } mci_store;
+
+static inline bool mci_combines(mci_writing writing) { return writing >= MCI_ADDS_UP; }
+static inline mci_op mci_combining_op(mci_writing writing) {
+  return writing == MCI_ADDS_UP       ? MCI_OP_ADD
+         : writing == MCI_KEEPS_LEAST ? MCI_OP_MINIMUM
+                                      : MCI_OP_MAXIMUM;
+}
+
+static inline mci_part mci_stored_part(const mci_store *store, int which) {
+  return store->values[1] == MCI_NOTHING ? MCI_WHOLE : which ? MCI_IMAG_PART : MCI_REAL_PART;
+}
 
 /* Updates a state from inputs. Its parameters are the state, then the inputs. */
 typedef struct {
@@ -85,6 +102,10 @@ typedef struct {
   MCI_LIST_OF(mci_store) stores;
   MCI_LIST_OF(mci_reducer) reducers;
 } mci_kernel;
+
+static inline bool mci_scatters(const mci_kernel *kernel) {
+  return kernel->stores.items[0].writing != MCI_WRITES_ONCE;
+}
 
 /* A bool is a u8 in memory and in arguments. */
 static inline mc_dtype mci_stored_dtype(mc_dtype dtype) {

@@ -47,7 +47,9 @@ static int list_in_order(const mci_kernel *kernel, uint64_t loops, uint64_t amon
     if (!(loops >> loop & 1) || kernel->extent[loop] == 1) continue;
     moves[loop] = movement_along(kernel, loop, among);
     int at = count++;
-    for (; at && goes_later(moves[order[at - 1]], moves[loop]); at--) order[at] = order[at - 1];
+    /* A scatter's duplicates take effect in the order of its loops. */
+    for (; at && !mci_scatters(kernel) && goes_later(moves[order[at - 1]], moves[loop]); at--)
+      order[at] = order[at - 1];
     order[at] = loop;
   }
   return count;

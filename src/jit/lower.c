@@ -1,8 +1,7 @@
 /* A stage's requests become instructions, operands first. */
-#include <math.h>
 #include <string.h>
 
-#include "expr/indexing.h"
+#include "expr/faults.h"
 #include "jit/compiler.h"
 #include "jit/emit.h"
 #include "jit/refine.h"
@@ -177,9 +176,10 @@ static mci_pair emit_pad(lowering *lower, const mci_node *node, int place, mci_p
 
 static mci_pair emit_gather(lowering *lower, const mci_node *node, const mci_request *request) {
   mci_emitter *emitter = &lower->emitter;
-  const int fill = mci_literal(
-      emitter, mci_real_dtype(node->dtype),
-      mci_real_scalar(node->op == MCI_CHECKED && mci_is_inexact(node->dtype) ? NAN : 0));
+  const int fill =
+      mci_literal(emitter, mci_real_dtype(node->dtype),
+                  node->op == MCI_CHECKED ? mci_faulty_value(mci_real_dtype(node->dtype))
+                                          : mci_integer_scalar(0));
   const mci_pair outside = {fill, mci_is_complex(node->dtype) ? fill : MCI_NOTHING};
   if (node->operands[0]->count == 0) return outside;
   const mci_pair value = value_of(lower, request->operands[0]);
@@ -187,6 +187,24 @@ static mci_pair emit_gather(lowering *lower, const mci_node *node, const mci_req
   const mci_pair operands[] = {mci_single(emit_inside(lower, node, request->operands[1])), value,
                                outside};
   return emit_map(emitter, MCI_OP_WHERE, node->dtype, operands);
+}
+
+static mci_pair emit_report(lowering *lower, int fault, mci_pair value, int code) {
+  mci_compiler *compiler = lower->compiler;
+  if (!compiler->fault_buffer) {
+    compiler->fault_buffer = mci_add_temporary(compiler, MC_I64, 0);
+    compiler->schedule->buffers.items[compiler->fault_buffer].of_faults = true;
+  }
+  mci_instruction report = mci_blank(MCI_IR_REPORT, mci_type_of(&lower->emitter, value.real), 0);
+  report.buffer = compiler->fault_buffer;
+  report.form = mci_emit_form(&lower->emitter, &(mci_form){.offset = fault});
+  report.operands[1] = code;
+  int *parts[] = {&value.real, &value.imag}; /* Either may be all that is used. */
+  for (int i = 0; i < 2 && *parts[i] != MCI_NOTHING; i++) {
+    report.operands[0] = *parts[i];
+    *parts[i] = mci_emit(&lower->emitter, report);
+  }
+  return value;
 }
 
 static mci_pair emit_reduce(lowering *lower, const mci_node *node, int source_place,
@@ -235,6 +253,7 @@ static mci_pair emit_request(lowering *lower, const mci_request *request) {
             mci_divide_as_floats(&lower->emitter, vertex->op, operands[0].real, operands[1].real));
       return emit_map(&lower->emitter, vertex->op, vertex->dtype, operands);
     case MCI_PAD: return emit_pad(lower, node, request->place, operands[0]);
+    case MCI_FAULT: return emit_report(lower, vertex->slot, operands[0], operands[1].real);
     case MCI_GATHER: return emit_gather(lower, node, request);
     case MCI_REDUCE:
       return emit_reduce(lower, node, compiler->requests.items[request->operands[0]].place,
@@ -274,6 +293,12 @@ static void emit_store(lowering *lower, const mci_output *output) {
   const mci_node *node = output->destination;
   mci_store store = {.buffer = assigns ? output->buffer : vertex->buffer, .guard = MCI_NOTHING};
   if (output->guard != MCI_NOTHING) store.guard = value_of(lower, output->guard).real;
+  if (mci_is_scatter(lower->stage)) {
+    store.writing = mci_writing_of(node);
+    store.position =
+        locate(lower, output->indices[0], (mci_gather_mode)node->op, mci_gathered_size(node))
+            .position;
+  }
   for (const int *index = output->indices; assigns && node->kind != MCI_TENSOR;
        node = node->operands[0]) {
     if (node->kind != MCI_GATHER) continue;
@@ -307,7 +332,9 @@ static lowering lower_over(mci_compiler *compiler, const mci_stage *stage,
     value_of(&lower, id);
   }
   for (int i = 0; i < stage->outputs.count; i++) {
-    if (!is_overwritten(stage, i)) emit_store(&lower, &stage->outputs.items[i]);
+    /* A pointless value may still have a fault to report. */
+    if (compiler->schedule->faults.count || !is_overwritten(stage, i))
+      emit_store(&lower, &stage->outputs.items[i]);
   }
   return lower;
 }
@@ -321,9 +348,9 @@ static bool refine_further(const lowering *lower, mci_refinement *loops) {
 }
 
 mci_kernel mci_lower(mci_compiler *compiler, const mci_stage *stage, uint64_t *inner) {
-  /* A chain's blocks are cut from its first loop. */
+  /* A chain's blocks are cut from its first loop, and a scatter's loops keep their order. */
   mci_refinement loops = {stage->loop_count, stage->loop_count, .inner = mci_inner_loops(stage),
-                          .whole = stage->chain != 0};
+                          .whole = mci_is_scatter(stage) ? ~UINT64_C(0) : stage->chain != 0};
   memcpy(loops.extent, stage->extent, sizeof loops.extent);
   lowering best = lower_over(compiler, stage, &loops);
   for (lowering tried = best; refine_further(&tried, &loops);) {

@@ -50,7 +50,7 @@ static mci_kernel pack(mci_compiler *compiler, mci_kernel *kernel, mci_instructi
                            mci_emit_form(&copy, &form),
                            MCI_NOTHING,
                            {mci_emit(&copy, source), MCI_NOTHING},
-                           MCI_NOTHING};
+                           .guard = MCI_NOTHING};
   (void)MCI_PUSH(compiler->pool, copy.kernel.stores, store);
   return mci_arrange_loops(compiler->pool, copy.kernel, 0);
 }

@@ -69,7 +69,8 @@ int mci_split_reduction(mci_compiler *compiler, mci_kernel kernels[2]) {
       const int result = mci_emit_cast(&writer, i ? mci_emit(&writer, other) : id, load.dtype);
       (void)MCI_PUSH(
           pool, writer.kernel.stores,
-          (mci_store){load.buffer, write_form, MCI_NOTHING, {result, MCI_NOTHING}, MCI_NOTHING});
+          (mci_store){
+              load.buffer, write_form, MCI_NOTHING, {result, MCI_NOTHING}, .guard = MCI_NOTHING});
       const int term = mci_emit_cast(&reader, mci_emit(&reader, load), dtype);
       reader.kernel.instructions.items[id].operands[i] = term;
     }

@@ -126,7 +126,8 @@ static bool fuse_reduction(cutting *cut, const mci_request *wanted) {
   mci_stage *stage = enter_stage(cut, wanted->stage);
   bool one_to_one;
   const uint64_t used = mci_place_loops(&compiler->places, wanted->place, node->rank, &one_to_one);
-  if (!one_to_one || (stage->reduction && used != stage->outer_loops)) return false;
+  if (!one_to_one || mci_is_scatter(stage) || (stage->reduction && used != stage->outer_loops))
+    return false;
   const uint64_t rest = stage->reduction ? mci_inner_loops(stage) : stage->outer_loops & ~used;
   int inner[MC_MAX_RANK] = {0}, count = 0;
   if (!rest) {
@@ -210,9 +211,9 @@ static void settle(cutting *cut, int id, bool loaded) {
   stage->requests = id;
   if (loaded || vertex->kind == MCI_TENSOR) return;
   stage->inputs -= vertex->kind != MCI_RANDOM;
-  stage->weight += vertex->kind == MCI_MAP      ? 1 + mci_ops[vertex->op].cost / 8
-                   : vertex->kind == MCI_SCALAR ? 1
-                                                : 16;
+  stage->weight += vertex->kind == MCI_MAP ? 1 + mci_ops[vertex->op].cost / 8
+                   : vertex->kind == MCI_SCALAR || vertex->kind == MCI_FAULT ? 1
+                                                                             : 16;
   for (int i = vertex->operand_count; i--;) { /* A gather's source needs its index. */
     mci_places *places = &compiler->places;
     const mci_node *node = vertex->node,

@@ -42,6 +42,7 @@ std::vector<Kind> every_kind() {
   const Expr x = blank(MC_F32, {1024, 1024}), wide = blank(MC_F64, {200, 65536});
   const Expr longest = blank(MC_F32, {200, 32768}), bytes = blank(MC_U8, {3000, 1000000});
   const Expr gaps = blank(MC_F32, {4096, 1, 32}) - blank(MC_F32, {256, 32});
+  const Expr at = blank(MC_I32, {999});
   return {{"u8x16_by16", blank(MC_U8, {999}) + 1},
           {"#define index i64", bytes + index(bytes, 0, 0)},
           {"f32_to_f16", blank(MC_F16, {999}) * 2},
@@ -56,7 +57,10 @@ std::vector<Kind> every_kind() {
           {"team = blockDim.y", prod(blank(MC_C64, {999, 64}), 0)},
           {"__launch_bounds__(1024,", longest - mean(longest, by_rows)},
           {"base += ", wide - max(wide, by_rows)},
-          {"[4][4]", sum(gaps * gaps, 2)}};
+          {"[4][4]", sum(gaps * gaps, 2)},
+          {"volatile i64", sum(mc_take(x, at, 0), 1)},
+          {"atomic_add_f64", mc_scatter(blank(MC_F64, {99}), at, 1, MC_ADD)},
+          {"atomic_minimum_f32", mc_scatter(x, at, 1, MC_MIN)}};
 }
 
 TEST_P(Architectures, EveryKindOfKernelCompilesWithoutSpills) {

@@ -4,6 +4,7 @@
 
 bool mci_reads_across(const mci_kernel *kernel, const mci_instruction *load, int band) {
   if (load->kind != MCI_IR_LOAD || load->operands[0] != MCI_NOTHING) return false;
+  if (mci_scatters(kernel)) return false; /* Tiles would change the order of its writes. */
   const int last = kernel->loop_count - 1;
   const int64_t *stride = kernel->forms.items[load->form].stride;
   return stride[band] == 1 && mci_abs(stride[last]) > 1 && kernel->extent[band] >= MCI_LEAST_TILE &&

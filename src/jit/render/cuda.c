@@ -30,7 +30,8 @@ static void adapt(mci_kernel *kernel) {
 static const char *parameter(mci_renderer *renderer, const char *type, const char *name,
                              const mci_argument *argument, int number) {
   (void)number;
-  bool only_read = argument->kind == MCI_ADDRESS_ARGUMENT;
+  bool only_read = argument->kind == MCI_ADDRESS_ARGUMENT &&
+                   !renderer->schedule->buffers.items[argument->buffer].of_faults;
   for (int i = 0; i < renderer->kernel->stores.count; i++)
     only_read &= renderer->kernel->stores.items[i].buffer != argument->buffer;
   /* That lets the compiler move loads ahead of stores, and send them through the read-only cache.
@@ -41,6 +42,31 @@ static const char *parameter(mci_renderer *renderer, const char *type, const cha
 static const char *index_text(mci_renderer *renderer, const mci_instruction *index) {
   return MCI_TEXT(renderer, "(%s)(%s)", mci_type_name(index->dtype),
                   mci_form_value(renderer, index->form));
+}
+
+static void store_or_combine(mci_renderer *renderer, const mci_store *store) {
+  if (!mci_combines(store->writing)) {
+    mci_cuda_store(renderer, store);
+    return;
+  }
+  mci_include(renderer, "kernels/cuda/atomics.h");
+  for (int i = 0; i < 2 && store->values[i] != MCI_NOTHING; i++) {
+    mci_line(
+        renderer, "if (v%d) atomic_%s_%s(&%s, v%d);", store->guard,
+        mci_ops[mci_combining_op(store->writing)].name,
+        mci_type_name(renderer->kernel->instructions.items[store->values[i]].dtype),
+        mci_element_text(renderer, store->buffer, store->form,
+                         MCI_TEXT(renderer, " + v%d", store->extra), mci_stored_part(store, i)),
+        store->values[i]);
+  }
+}
+
+static const char *report_text(mci_renderer *renderer, const mci_instruction *report) {
+  /* A team beyond the last result has reduced nothing, so its totals mean nothing. */
+  const int code = report->operands[1];
+  return MCI_TEXT(renderer, "(void)(v%d && %s(*(volatile i64 *)%s = (i64)v%d, true))", code,
+                  report->sweep ? "busy && " : "",
+                  mci_pointer(renderer, report->buffer, report->form), code);
 }
 
 static void begin(mci_renderer *renderer) {
@@ -62,10 +88,12 @@ static const char *write_kernel(mci_renderer *renderer) {
 const mci_loop_shapes mci_cuda_shapes = {.keeps_rows = keeps_rows,
                                          .chunks = mci_cuda_chunks,
                                          .packs_from = 1 << 22, /* A launch costs about as much. */
+                                         .scatters_atomically = true,
                                          .adapt = adapt,
                                          .parameter = parameter,
                                          .load = mci_cuda_load,
                                          .index = index_text,
-                                         .store = mci_cuda_store,
+                                         .store = store_or_combine,
+                                         .report = report_text,
                                          .begin = begin,
                                          .kernel = write_kernel};

@@ -128,12 +128,30 @@ static void write_units(mci_renderer *renderer) {
   if (renderer->has_streamed) mci_line(renderer, "FINISH_STREAMS();");
 }
 
+/* How many units in a row one thread must do, because they may scatter to the same elements. */
+static int64_t units_together(const mci_kernel *kernel) {
+  const int64_t *stride = kernel->forms.items[kernel->stores.items[0].form].stride;
+  int64_t count = 1;
+  bool repeats = false;
+  for (int loop = 0; mci_scatters(kernel) && loop < kernel->outer_count; loop++) {
+    repeats |= stride[loop] == 0;
+    if (repeats) count *= units_along(kernel, loop);
+  }
+  return count;
+}
+
 static const char *write_kernel(mci_renderer *renderer) {
   const mci_kernel *kernel = renderer->kernel;
+  const int64_t together = units_together(kernel);
+  if (mci_scatters(kernel)) {
+    const char *factor = mci_size_argument(renderer, "together", together);
+    mci_line(renderer, "begin *= %s, end *= %s;", factor, factor);
+  }
   write_units(renderer);
-  const double unit_cost = unit_iterations(kernel) * (double)mci_kernel_cost(kernel);
-  renderer->source.launch =
-      (mci_launch){.units = unit_count(kernel), .grain = 1 + (int64_t)(THREAD_WORK / unit_cost)};
+  const double unit_cost =
+      (double)together * unit_iterations(kernel) * (double)mci_kernel_cost(kernel);
+  renderer->source.launch = (mci_launch){.units = unit_count(kernel) / together,
+                                         .grain = 1 + (int64_t)(THREAD_WORK / unit_cost)};
   return MCI_TEXT(renderer,
                   "void " MCI_KERNEL_NAME "(const u64 *argument, i64 begin, i64 end) {\n%s",
                   mci_join(renderer, &renderer->parameters, "\n"));
@@ -145,8 +163,9 @@ const mci_loop_shapes mci_host_shapes = {.keeps_rows = keeps_rows,
                                          .divides_as_floats = true,
                                          .adapt = mci_adapt_to_strips,
                                          .parameter = parameter,
-                                         .load = mci_host_load,
+                                         .load = mci_host_indexed_load,
                                          .index = mci_host_index,
-                                         .store = mci_host_store,
+                                         .store = mci_host_indexed_store,
+                                         .report = mci_host_fault_report,
                                          .begin = begin,
                                          .kernel = write_kernel};

@@ -18,6 +18,11 @@ void mci_write_prefetches(mci_renderer *renderer, int loop, int steps, const cha
 /* A load of consecutive elements, the first of which is named by `first`. */
 const char *mci_load_run(mci_renderer *renderer, const mci_instruction *load, const char *first);
 
+/* host_indexed.c: any load or store. Those with no better form go on to host_access.c. */
+const char *mci_host_indexed_load(mci_renderer *renderer, const mci_instruction *load);
+void mci_host_indexed_store(mci_renderer *renderer, const mci_store *store);
+const char *mci_host_fault_report(mci_renderer *renderer, const mci_instruction *report);
+
 /* host_lanes.c: a loop over vectors, from the variable `first` up to `last`. */
 typedef struct mci_lane_loop {
   int loop, sweep;

@@ -32,6 +32,12 @@ static int list_tiles(const mci_kernel *kernel, int along, int tiles[MAX_TILES])
   return count;
 }
 
+/* Whether the loops from `first` on may write one element twice, and so must keep their order. */
+static bool scatters_again(const mci_kernel *kernel, int first) {
+  const uint64_t moving = mci_form_loops(&kernel->forms.items[kernel->stores.items[0].form]);
+  return mci_scatters(kernel) && (mci_first_loops(kernel->loop_count) & ~moving) >> first;
+}
+
 void mci_adapt_to_strips(mci_kernel *kernel) {
   const int last = kernel->loop_count - 1;
   if (kernel->sweeps > 1 && kernel->extent[kernel->outer_count - 1] >= MCI_LEAST_TILE &&
@@ -42,7 +48,8 @@ void mci_adapt_to_strips(mci_kernel *kernel) {
   if (kernel->extent[last] < SHORT_LOOP) {
     int outer = last;
     while (outer > 1 && mci_iterations(kernel, outer - 1, last + 1) < SHORT_LOOP) outer--;
-    if (kernel->extent[outer - 1] >= SHORT_LOOP) kernel->outer_count = outer;
+    if (kernel->extent[outer - 1] >= SHORT_LOOP && !scatters_again(kernel, outer))
+      kernel->outer_count = outer;
     return;
   }
   mci_put_band_in_place(kernel);

@@ -45,6 +45,8 @@ struct mci_loop_shapes {
   int64_t packs_from;
   /* Whether narrow integers are quicker to divide as floats. */
   bool divides_as_floats;
+  /* Whether a scatter's writes come in no order, and so need atomics. */
+  bool scatters_atomically;
   /* Has the last word on the order of the loops. It may be NULL. */
   void (*adapt)(mci_kernel *);
 
@@ -54,6 +56,8 @@ struct mci_loop_shapes {
   const char *(*load)(mci_renderer *, const mci_instruction *);
   const char *(*index)(mci_renderer *, const mci_instruction *);
   void (*store)(mci_renderer *, const mci_store *);
+  /* An expression that does what an MCI_IR_REPORT does besides giving its value. */
+  const char *(*report)(mci_renderer *, const mci_instruction *);
 
   /* Writes the first lines. */
   void (*begin)(mci_renderer *);

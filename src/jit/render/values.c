@@ -95,6 +95,9 @@ static const char *value_text(mci_renderer *renderer, int id) {
     case MCI_IR_PARAMETER: return MCI_TEXT(renderer, "x%" PRId64, instruction->constant);
     case MCI_IR_INDEX: return renderer->dialect->index(renderer, instruction);
     case MCI_IR_LOAD: return renderer->dialect->load(renderer, instruction);
+    case MCI_IR_REPORT:
+      return MCI_TEXT(renderer, "(%s, v%d)", renderer->dialect->report(renderer, instruction),
+                      instruction->operands[0]);
     case MCI_IR_REDUCE: return mci_total_of(renderer, id, renderer->total_index).values[0];
     case MCI_IR_SECOND:
       return mci_total_of(renderer, instruction->operands[0], renderer->total_index).values[1];

@@ -1,0 +1,274 @@
+/* Which faults are reported. A kernel computes both branches of a choice, and may store elements
+ * that nothing reads, so a fault cannot simply be reported where it arises.
+ *
+ * An item is sure if every one of its elements is used. A sure MCI_FAULT reports on the spot, and
+ * that is the usual case. Any other is taken out, and its code, which is 0 where there is no fault,
+ * goes through the same choices, views and reductions as its value, up to the first sure item. The
+ * later passes see only ordinary items, so what they fuse or store cannot change what is reported.
+ */
+#include "expr/faults.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "expr/views.h"
+#include "jit/compiler.h"
+
+typedef struct {
+  mci_compiler *compiler;
+  const mci_item *old;
+  MCI_LIST_OF(mci_item) items;
+  mci_interner kinds;
+  int fault_count;
+  /* By old item: its new one, and for each fault its code, which has its shape, or MCI_NOTHING. */
+  int *moved, *codes;
+} routing;
+
+static bool covers_source(const mci_node *view) {
+  const mci_node *source = view->operands[0];
+  if (mci_view_repeats(view)) {
+    int64_t count = 1; /* It passes if it is a broadcast, and so steps along each axis once. */
+    for (int along = 0; along < source->rank; along++) {
+      int64_t most = 1;
+      for (int axis = 0; axis < view->rank; axis++) {
+        const int64_t *step = mci_view_step(view->parameters, source->rank, axis);
+        int moves = 0;
+        for (int other = 0; other < source->rank; other++) moves += step[other] != 0;
+        if (step[along] && view->shape[axis] > 1 && (moves > 1 || most > 1)) return false;
+        if (step[along]) most = mci_max(most, view->shape[axis]);
+      }
+      count *= most;
+    }
+    return count == source->count;
+  }
+  return view->count == source->count;
+}
+
+static bool uses_all_of(const mci_node *node, uint32_t operand) {
+  if (node->count == 0) return false;
+  switch (node->kind) {
+    case MCI_MAP: return node->op != MCI_OP_WHERE || operand == 0;
+    case MCI_VIEW: return covers_source(node);
+    case MCI_GATHER: return operand == 1;
+    default: return true;
+  }
+}
+
+static const bool *find_sure_items(const mci_compiler *compiler) {
+  const mci_program *program = compiler->program;
+  const mci_item *items = program->items.items;
+  bool *sure = MCI_ALLOCATE(compiler->pool, bool, program->items.count);
+  for (size_t i = 0; i < program->assignments.count; i++) {
+    const mci_assignment *assignment = &program->assignments.items[i];
+    int guard = assignment->guard;
+    if (guard >= 0) {
+      while (program->guards.items[guard].parent >= 0) guard = program->guards.items[guard].parent;
+      sure[program->guards.items[guard].condition] = true;
+      continue;
+    }
+    sure[assignment->value] = true;
+    if (assignment->destination->kind == MCI_GATHER)
+      sure[items[assignment->target].operands[1]] = true;
+  }
+  for (size_t i = program->items.count; i--;) {
+    for (uint32_t k = 0; sure[i] && k < items[i].node->operand_count; k++)
+      sure[items[i].operands[k]] |= uses_all_of(items[i].node, k);
+  }
+  return sure;
+}
+
+/* Kinds beyond the record's room share its last word. */
+static int number_fault(routing *route, const mci_node *node) {
+  mci_schedule *schedule = route->compiler->schedule;
+  const int number = mci_intern(route->compiler->pool, &route->kinds, node->parameters,
+                                node->parameter_count * sizeof *node->parameters);
+  if (number >= MCI_MAX_FAULTS) {
+    mci_fault *last = &schedule->faults.items[MCI_MAX_FAULTS - 1];
+    last->before = "an index or another value is not valid: ";
+    last->after = "";
+    return MCI_MAX_FAULTS - 1;
+  }
+  if (number < schedule->faults.count) return number;
+  const mci_fault_kind *kind = mci_kind_of_fault(node);
+  mci_fault fault = {kind->status, kind->before, kind->after};
+  if (mci_number_of_fault(node) != MCI_NO_NUMBER)
+    fault.after = mci_format(&schedule->pool, "%s%" PRId64, kind->after, mci_number_of_fault(node));
+  return MCI_PUSH(&schedule->pool, schedule->faults, fault);
+}
+
+/* A node that lives as long as the compilation, with another's shape and parameters. */
+static mci_node *node_like(const routing *route, const mci_node *like, mci_kind kind, int op,
+                           mc_dtype dtype) {
+  const size_t count = like->kind == kind ? like->parameter_count : 0,
+               words = (size_t)like->rank + count;
+  /* There is room for one more parameter. */
+  mci_node *node =
+      mci_pool_allocate(route->compiler->pool, sizeof *node + (words + 1) * sizeof *node->shape);
+  node->kind = (uint8_t)kind;
+  node->op = (uint8_t)op;
+  node->dtype = dtype;
+  node->rank = like->rank;
+  node->count = like->count;
+  node->parameters = node->shape + like->rank;
+  node->parameter_count = (uint32_t)count;
+  memcpy(node->shape, like->shape, words * sizeof *node->shape);
+  return node;
+}
+
+static const mci_node *node_of(const routing *route, int item) {
+  return route->items.items[item].node;
+}
+
+static int add_item(routing *route, mci_node *node, int count, const int *operands) {
+  mci_item item = {node, .epoch = MCI_TIMELESS};
+  node->operand_count = (uint32_t)count;
+  node->operands = MCI_ALLOCATE(route->compiler->pool, mci_node *, count);
+  for (int i = 0; i < count; i++) {
+    item.operands[i] = operands[i];
+    item.epoch = (int)mci_max(item.epoch, route->items.items[operands[i]].epoch);
+    node->operands[i] = (mci_node *)node_of(route, operands[i]);
+  }
+  return MCI_PUSH(route->compiler->pool, route->items, item);
+}
+
+static int add_map(routing *route, const mci_node *shape, mci_op op, const int *operands) {
+  return add_item(route, node_like(route, shape, MCI_MAP, (int)op, MC_U64), mci_ops[op].arity,
+                  operands);
+}
+
+/* A code for where either has a fault. If there is one, it has the given shape. */
+static int either(routing *route, const mci_node *shape, int a, int b) {
+  if (a != MCI_NOTHING && b != MCI_NOTHING)
+    return add_map(route, shape, MCI_OP_MAXIMUM, (int[]){a, b});
+  const int one = a == MCI_NOTHING ? b : a;
+  if (one == MCI_NOTHING) return one;
+  const mci_node *node = node_of(route, one);
+  return mci_same_shape(node->rank, node->shape, shape->rank, shape->shape)
+             ? one
+             : add_map(route, shape, MCI_OP_CAST, &one);
+}
+
+/* The code where a condition is as wanted, and elsewhere 0. */
+static int chosen(routing *route, const mci_node *shape, int code, int condition, bool wanted) {
+  if (code == MCI_NOTHING) return code;
+  const int zero = add_map(route, node_of(route, code), MCI_OP_BITXOR, (int[]){code, code});
+  return add_map(route, shape, MCI_OP_WHERE,
+                 (int[]){condition, wanted ? code : zero, wanted ? zero : code});
+}
+
+/* A code for where any element along some axes has a fault. */
+static int anywhere(routing *route, int code, uint64_t axes) {
+  mci_node *node = node_like(route, node_of(route, code), MCI_REDUCE, MCI_MAX, MC_U64);
+  node->parameter_count = 1;
+  node->parameters[0] = 0;
+  for (int axis = 0; axis < node->rank; axis++) {
+    if (!(axes >> axis & 1) || node->shape[axis] == 1) continue;
+    node->parameters[0] |= INT64_C(1) << axis;
+    node->count /= node->shape[axis];
+    node->shape[axis] = 1;
+  }
+  return node->parameters[0] ? add_item(route, node, 1, &code) : code;
+}
+
+/* What an operand's code means for an item, whose operands are new items. */
+static int pass_on(routing *route, const mci_item *item, int operand, int code) {
+  const mci_node *node = item->node;
+  if (code == MCI_NOTHING) return code;
+  if (node->kind == MCI_MAP && node->op == MCI_OP_WHERE && operand > 0)
+    return chosen(route, node, code, item->operands[0], operand == 1);
+  if (mci_broadcasts_operand((mci_kind)node->kind, operand)) return code;
+  switch (node->kind) {
+    case MCI_REDUCE: return anywhere(route, code, (uint64_t)node->parameters[0]);
+    case MCI_FFT: return anywhere(route, code, UINT64_C(1) << node->parameters[0]);
+    case MCI_MATMUL:
+      return operand < 2 ? anywhere(route, code, UINT64_C(1) << (node->rank - 1 - operand)) : code;
+    default:
+      return add_item(route, node_like(route, node, (mci_kind)node->kind, node->op, MC_U64),
+                      (int)node->operand_count, (int[]){code, item->operands[1]});
+  }
+}
+
+static int report(routing *route, const mci_node *shape, int value, int code, int fault) {
+  if (code == MCI_NOTHING) return value;
+  const int item =
+      add_item(route, node_like(route, shape, MCI_FAULT, 0, node_of(route, value)->dtype), 2,
+               (int[]){value, code});
+  route->items.items[item].slot = fault;
+  return item;
+}
+
+static int *codes_of(const routing *route, int old) {
+  return route->codes + (ptrdiff_t)old * route->fault_count;
+}
+
+static void move_item(routing *route, int id, bool sure) {
+  const mci_item *old = &route->old[id];
+  const mci_node *node = old->node;
+  mci_item item = *old;
+  for (uint32_t k = 0; k < node->operand_count; k++)
+    item.operands[k] = route->moved[old->operands[k]];
+  const int own = node->kind == MCI_FAULT ? number_fault(route, node) : MCI_NOTHING;
+  int value =
+      own == MCI_NOTHING ? MCI_PUSH(route->compiler->pool, route->items, item) : item.operands[0];
+  for (int fault = 0; fault < route->fault_count; fault++) {
+    int code = fault == own && node->count ? item.operands[1] : MCI_NOTHING;
+    for (int k = 0; node->count && k < (int)node->operand_count; k++) {
+      code = either(route, node, code,
+                    pass_on(route, &item, k, codes_of(route, old->operands[k])[fault]));
+    }
+    if (sure) value = report(route, node, value, code, fault);
+    codes_of(route, id)[fault] = sure ? MCI_NOTHING : code;
+  }
+  route->moved[id] = value;
+}
+
+/* Its value reports what is left in its operands, wherever its guards hold. */
+static void move_assignment(routing *route, mci_assignment *assignment) {
+  const mci_guard *guards = route->compiler->program->guards.items;
+  const mci_node *shape = assignment->destination;
+  int value = route->moved[assignment->value];
+  for (int fault = 0; fault < route->fault_count; fault++) {
+    int code = codes_of(route, assignment->value)[fault];
+    if (assignment->target >= 0)
+      code = either(route, shape, code, codes_of(route, assignment->target)[fault]);
+    for (int id = assignment->guard; id >= 0; id = guards[id].parent) {
+      const int condition = guards[id].condition;
+      code = either(route, shape,
+                    chosen(route, shape, code, route->moved[condition], !guards[id].negated),
+                    codes_of(route, condition)[fault]);
+    }
+    value = report(route, shape, value, code, fault);
+  }
+  assignment->value = value;
+  if (assignment->target >= 0) assignment->target = route->moved[assignment->target];
+}
+
+void mci_route_faults(mci_compiler *compiler) {
+  const mci_program *old = compiler->program;
+  mci_pool *pool = compiler->pool;
+  routing route = {compiler, .old = old->items.items};
+  for (size_t i = 0; i < old->items.count; i++) {
+    if (route.old[i].node->kind == MCI_FAULT) number_fault(&route, route.old[i].node);
+  }
+  route.fault_count = compiler->schedule->faults.count;
+  if (route.fault_count == 0) return;
+  route.moved = MCI_ALLOCATE(pool, int, old->items.count);
+  route.codes = MCI_ALLOCATE(pool, int, old->items.count *(size_t)route.fault_count);
+  const bool *sure = find_sure_items(compiler);
+  for (size_t i = 0; i < old->items.count; i++) move_item(&route, (int)i, sure[i]);
+
+  mci_program *program = mci_pool_copy(pool, old, sizeof *old);
+  program->assignments.items = MCI_ALLOCATE(pool, mci_assignment, old->assignments.count);
+  for (size_t i = 0; i < old->assignments.count; i++) {
+    program->assignments.items[i] = old->assignments.items[i];
+    move_assignment(&route, &program->assignments.items[i]);
+  }
+  program->guards.items = MCI_ALLOCATE(pool, mci_guard, old->guards.count);
+  for (size_t i = 0; i < old->guards.count; i++) {
+    program->guards.items[i] = old->guards.items[i];
+    program->guards.items[i].condition = route.moved[old->guards.items[i].condition];
+  }
+  program->items.items = route.items.items;
+  program->items.count = (size_t)route.items.count;
+  compiler->program = program;
+}
