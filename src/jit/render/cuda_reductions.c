@@ -186,6 +186,9 @@ void mci_write_cuda_reduction(mci_renderer *renderer) {
   const mci_kernel *kernel = renderer->kernel;
   const bool rows = kernel->along_inner;
   reduction work = {.teams = mci_form_teams(kernel)};
+  /* More ways could pass the bound on a block's terms, and a held row needs all that it has. */
+  if (renderer->target->preferences.unrolling < 0 && !work.teams.holds_terms)
+    work.teams.ways = mci_unrolled(&renderer->target->preferences, work.teams.ways);
   work.packets = (mci_packets){
       (rows ? kernel->loop_count : kernel->outer_count) - 1,
       work.teams.lanes,
