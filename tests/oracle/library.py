@@ -68,6 +68,9 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "mc_read": (c_int, Handle, c_void_p, c_size_t),
     "mc_write": (c_int, Handle, c_void_p, c_size_t),
     "mc_run_all_n": (c_int, Executor, c_void_p, c_size_t),
+    "mc_plan_create": (c_void_p, Executor, Handle, c_void_p, c_size_t),
+    "mc_plan_run": (c_int, c_void_p),
+    "mc_plan_free": (c_int, c_void_p),
     "mc_sync": (c_int, Executor),
     "mc_host": (Executor,),
     "mc_cuda": (Executor, c_void_p),
@@ -77,7 +80,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
 }
 POSITIONAL_KEYS = {int: 1, tuple: 2, str: 3}
 NAMED_KEYS = {"axis": 4, "keepdims": 5, "n": 6, "step": 8, "strides": 9, "fixed_shape": 10}
-NAMED_KEYS |= {"normal": 15, "range": 16, "seed": 17, "substream": 18}
+NAMED_KEYS |= {"normal": 15, "range": 16, "seed": 17, "substream": 18, "workspace_minimum": 39}
 
 GUARD_BYTES = 256
 GUARD_VALUE = 0xA5
@@ -119,7 +122,8 @@ class GuardedMemory:
 
 
 class Library:
-    def __init__(self, path: str, on_device: bool) -> None:
+    def __init__(self, path: str, on_device: bool, plans: bool) -> None:
+        self.on_device, self.plans = on_device, plans
         self.api = ctypes.CDLL(path)
         for name, (result, *parameters) in SIGNATURES.items():
             getattr(self.api, name).restype = result
@@ -181,6 +185,16 @@ class Library:
                 raise Failure(f"{node.name} gives {found}, not {(node.dtype, node.shape)}")
         return handle
 
+    def run_as_plan(self, statement: Handle, runs: int) -> None:
+        options = to_options((), {"workspace_minimum": True})
+        plan = self.api.mc_plan_create(self.executor, statement, *options)
+        try:
+            self.check(0 if plan else -1)
+            for _ in range(runs):
+                self.check(self.api.mc_plan_run(plan))
+        finally:
+            self.api.mc_plan_free(plan)
+
     def execute(self, program: Program, memory: dict[Buffer, GuardedMemory]) -> None:
         tensors = {
             tensor: self.make_tensor(tensor, memory[tensor.buffer])
@@ -195,8 +209,12 @@ class Library:
             else:
                 handles[node] = self.make_call(node, [handles[each] for each in node.operands])
         statement = Handle(handles[program.statement])
-        for _ in range(program.runs):
-            self.check(self.api.mc_run_all_n(self.executor, ctypes.byref(statement), 1))
+        # A plan for a device does not take wrapped memory.
+        if self.plans and (not self.on_device or all(each.buffer.owned for each in tensors)):
+            self.run_as_plan(statement, program.runs)
+        else:
+            for _ in range(program.runs):
+                self.check(self.api.mc_run_all_n(self.executor, ctypes.byref(statement), 1))
         for tensor, handle in tensors.items():
             if tensor.buffer.owned:
                 count = tensor.buffer.length // tensor.cells_per_element

@@ -42,6 +42,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--shrink-seconds", type=float, default=20)
     parser.add_argument("--failures", type=int, default=3, help="stop after so many")
     parser.add_argument("--strict", action="store_true", help="fail on a C compiler's warning")
+    parser.add_argument("--plans", action="store_true", help="run in the least workspace")
     parser.add_argument("--no-fft", action="store_true")
     parser.add_argument("--no-matmul", action="store_true")
     parser.add_argument("--skip-without-gpu", action="store_true", help=f"exit with {SKIPPED}")
@@ -58,7 +59,7 @@ def programs_of(seed: int, settings: argparse.Namespace) -> list[Program]:
 
 def serve(programs: Iterable[Program], settings: argparse.Namespace, parent: Connection) -> None:
     """Sends a tally for each program that passes, then a failure's text or None."""
-    library = Library(settings.library, settings.executor == "cuda")
+    library = Library(settings.library, settings.executor == "cuda", settings.plans)
     try:
         library.synchronize()
         for program in programs:
