@@ -25,6 +25,13 @@ typedef struct {
   size_t scratch_bytes;
 } mci_fft_plan;
 
+/* What a run gives a matrix product. */
+typedef struct {
+  char *matrices[MCI_MATRICES];
+  mci_factors factors;
+  mci_resource *scaling_kernel; /* on CUDA, if it has factors: kernels/cuda/scaling.h */
+} mci_matmul_arguments;
+
 /* Work on a device may still be in flight when its kernel or plan is destroyed. */
 struct mci_backend {
   mci_target (*target)(void);
@@ -42,7 +49,7 @@ struct mci_backend {
   mc_status (*fft)(const mci_executor *, mci_fft_plan *, void *input, void *output, void *scratch);
 
   mc_status (*load_matmul)(mci_device *);
-  mc_status (*matmul)(const mci_executor *, const mci_matmul *, void *const matrices[MCI_MATRICES]);
+  mc_status (*matmul)(const mci_executor *, const mci_matmul *, const mci_matmul_arguments *);
 
   /* A profiler's ranges, which nest on one thread. An executor may leave all three out. */
   bool (*is_profiled)(void);

@@ -1,6 +1,10 @@
 #include "exec/library_call.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 static mci_cache fft_plans = MCI_CACHE(256, 1 << 20);
+static mci_cache scaling_kernels = MCI_CACHE(256, 1 << 20);
 
 static mc_status load_fft(const mci_executor *executor, const mci_fft *fft, mci_resource **loaded) {
   const struct {
@@ -16,23 +20,64 @@ static mc_status load_fft(const mci_executor *executor, const mci_fft *fft, mci_
   return MC_OK;
 }
 
+static mc_status load_scaling_kernel(const mci_executor *executor, const mci_matmul *matmul,
+                                     mci_resource **loaded) {
+  const struct {
+    mci_device *device;
+    mc_dtype input, output;
+  } key = {executor->queue.device, matmul->input_dtype, matmul->dtype};
+  *loaded = mci_cache_find(&scaling_kernels, &key, sizeof key);
+  if (*loaded) return MC_OK;
+  char text[128];
+  snprintf(
+      text, sizeof text,
+      "#define INPUT %s_element\n#define OUTPUT %s_element\n#include \"kernels/cuda/scaling.h\"\n",
+      mc_dtype_name(key.input), mc_dtype_name(key.output));
+  char *source = mci_full_source(text);
+  if (!source) return MC_ERROR_MEMORY;
+  const mc_status status = executor->backend->load_kernel(key.device, source, loaded);
+  free(source);
+  if (status == MC_OK) mci_cache_add(&scaling_kernels, &key, sizeof key, *loaded);
+  return status;
+}
+
+/* Which factors need the kernel is known only at a launch, which may not compile. */
+static mc_status load_matmul(const mci_executor *executor, const mci_matmul *matmul,
+                             mci_resource **loaded) {
+  MCI_TRY(executor->backend->load_matmul(executor->queue.device));
+  return matmul->factors && executor->queue.device ? load_scaling_kernel(executor, matmul, loaded)
+                                                   : MC_OK;
+}
+
 mc_status mci_load_library_call(const mci_executor *executor, const mci_task *task,
                                 mci_resource **loaded, size_t *scratch_bytes) {
-  if (task->kind == MCI_MATMUL_TASK) return executor->backend->load_matmul(executor->queue.device);
+  if (task->kind == MCI_MATMUL_TASK) return load_matmul(executor, &task->matmul, loaded);
   MCI_TRY(load_fft(executor, &task->fft, loaded));
   *scratch_bytes = ((mci_fft_plan *)*loaded)->scratch_bytes;
   return MC_OK;
 }
 
+static char *operand_of(const mci_task *task, int which, const mci_bindings *bindings) {
+  const mci_address *address = &task->operands[which];
+  return mci_address_in(bindings, address->buffer,
+                        address->offset + address->block_step * bindings->block);
+}
+
 mc_status mci_call_library(const mci_executor *executor, const mci_task *task, mci_resource *loaded,
                            const mci_bindings *bindings, void *scratch) {
-  void *operands[MCI_MATRICES] = {0};
-  for (int i = 0; i < (task->kind == MCI_FFT_TASK ? 2 : MCI_MATRICES); i++) {
-    const mci_address *address = &task->operands[i];
-    operands[i] = mci_address_in(bindings, address->buffer,
-                                 address->offset + address->block_step * bindings->block);
-  }
   const mci_backend *backend = executor->backend;
-  if (task->kind == MCI_MATMUL_TASK) return backend->matmul(executor, &task->matmul, operands);
-  return backend->fft(executor, (mci_fft_plan *)loaded, operands[0], operands[1], scratch);
+  if (task->kind == MCI_FFT_TASK) {
+    return backend->fft(executor, (mci_fft_plan *)loaded, operand_of(task, 0, bindings),
+                        operand_of(task, 1, bindings), scratch);
+  }
+  const mci_matmul *matmul = &task->matmul;
+  mci_matmul_arguments arguments = {
+      .factors =
+          mci_evaluate_factors(matmul->factors, matmul->has_addend, bindings->program->words.items),
+      .scaling_kernel = loaded};
+  /* Without an addend its strides are 0, so the product is a safe stand-in. */
+  for (int i = 0; i < MCI_MATRICES; i++)
+    arguments.matrices[i] =
+        operand_of(task, i == MCI_ADDEND && !matmul->has_addend ? MCI_PRODUCT : i, bindings);
+  return backend->matmul(executor, matmul, &arguments);
 }

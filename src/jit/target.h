@@ -3,6 +3,7 @@
 #define MATC_JIT_TARGET_H
 
 #include "expr/node.h"
+#include "jit/factors.h"
 #include "jit/preferences.h"
 
 /* Transforms of one length, unscaled. Strides count each side's own elements, and may be negative
@@ -22,22 +23,33 @@ typedef struct {
   } batch[MC_MAX_RANK];
 } mci_fft;
 
-enum { MCI_LEFT, MCI_RIGHT, MCI_PRODUCT, MCI_MATRICES };
+enum { MCI_LEFT, MCI_RIGHT, MCI_ADDEND, MCI_PRODUCT, MCI_MATRICES };
 
-/* product[m, n] = left[m, k] right[k, n]. Sizes are from 1 to INT_MAX. Each matrix is as BLAS wants
- * it: element (i, j) is at i * leading + j, or if transposed at j * leading + i, with `leading`
- * valid even where a size is 1. The product is not transposed and overlaps neither input. Batch
- * axes are merged where they can be and none has size 1; an input's batch stride may be 0. */
+/* product[m, n] = alpha left[m, k] right[k, n] + beta addend[m, n]. Sizes are from 1 to INT_MAX.
+ * Each matrix but the addend is as BLAS wants it: element (i, j) is at i * leading + j, or if
+ * transposed at j * leading + i, with `leading` valid even where a size is 1. The product is not
+ * transposed, and overlaps nothing unless it is the addend. Batch axes are merged where they can be
+ * and none has size 1; an input's batch stride may be 0. */
 typedef struct {
-  mc_dtype dtype; /* MC_F32, MC_F64, MC_C64 or MC_C128 */
+  mc_dtype dtype;       /* a float or complex one; a half only on CUDA */
+  mc_dtype input_dtype; /* of left and right: the same, or on CUDA a half where that is f32 */
+  mci_compute compute;
+  bool swapped; /* Left and right have changed places, which transposes the product. */
+  bool has_addend;
+  const mci_factor_formulas *factors; /* or NULL */
   int batch_rank;
   int64_t m, n, k;
   bool transposed[MCI_MATRICES];
   int64_t leading[MCI_MATRICES];
+  int64_t addend_rows, addend_columns; /* its strides, which may be anything */
   struct {
     int64_t size, stride[MCI_MATRICES]; /* never negative */
   } batch[MC_MAX_RANK];
 } mci_matmul;
+
+static inline int mci_after_swap(const mci_matmul *matmul, int which) {
+  return matmul->swapped && which <= MCI_RIGHT ? MCI_LEFT + MCI_RIGHT - which : which;
+}
 
 /* A kernel is a function named matc_kernel, whose arguments are 64-bit words. */
 #define MCI_KERNEL_NAME "matc_kernel"

@@ -2,7 +2,7 @@
  * workspace that they share by liveness. */
 #include <string.h>
 
-#include "jit/compiler.h"
+#include "jit/library.h"
 
 enum { STAGES_TO_LOOK_BACK = 8 };
 
@@ -40,10 +40,16 @@ static bool touches(const mci_compiler *compiler, const mci_stage *stage,
   if (stage->root == MCI_NEVER) return false;
   const mci_vertex *root = mci_vertex_at(compiler, stage->root);
   for (int i = 0; mci_is_library_call(root) && i < root->operand_count; i++) {
-    if (mci_shares_memory(compiler, output->buffer, mci_window_buffer(compiler, &root->inputs[i])))
-      return true;
+    if (mci_is_in_the_way(compiler, root, i, output)) return true;
   }
   return false;
+}
+
+/* Such a call may write the destination, but nothing before it may. */
+static bool adds_in_place(const mci_compiler *compiler, const mci_vertex *vertex,
+                          const mci_output *output) {
+  return vertex->kind == MCI_MATMUL && vertex->operand_count > MCI_ADDEND &&
+         mci_window_buffer(compiler, &vertex->inputs[MCI_ADDEND]) == output->buffer;
 }
 
 /* A vertex can wait in a destination if the assignment's stage is its last reader, and reads each
@@ -80,13 +86,14 @@ static void offer_destination(mci_compiler *compiler, const mci_output *output, 
     mci_vertex *vertex = mci_vertex_at(compiler, stage->root);
     /* A chain's temporaries are in cache, which is a better place unless it spares a copy. */
     const int chain = compiler->stages.items[order[position]].chain;
-    if (stage->chain != chain ||
-        (chain && compiler->requests.items[output->value].vertex != stage->root))
-      continue;
-    if (!can_wait_in(compiler, vertex, output, positions, position, stage->block_rows)) continue;
-    vertex->buffer = output->buffer;
-    vertex->layout = output->destination->parameters;
-    return;
+    if (stage->chain == chain &&
+        (!chain || compiler->requests.items[output->value].vertex == stage->root) &&
+        can_wait_in(compiler, vertex, output, positions, position, stage->block_rows)) {
+      vertex->buffer = output->buffer;
+      vertex->layout = output->destination->parameters;
+      return;
+    }
+    if (adds_in_place(compiler, vertex, output)) return;
   }
 }
 

@@ -7,11 +7,12 @@
 #include "core/shape.h"
 #include "exec/cuda/memory.h"
 #include "exec/cuda/stages.h"
+#include "kernels/product_source.h"
 
 /* clang-format off */
 #define CUBLAS_FUNCTIONS(X)                                                                       \
   X(cublasCreate) X(cublasSetStream) X(cublasSetWorkspace) X(cublasGetStatusString)               \
-  X(cublasGemmEx_64) X(cublasGemmStridedBatchedEx_64)
+  X(cublasSetMathMode) X(cublasGemmEx_64) X(cublasGemmStridedBatchedEx_64)
 /* clang-format on */
 
 /* Some of cuBLAS's kernels put the batch on a grid axis that ends at 65535. A multiple of 256 keeps
@@ -50,7 +51,8 @@ static mc_status create_handle(mci_cuda_device *device) {
   }
   MCI_TRY(check(result, "cublasCreate"));
   device->blas.handle = handle;
-  return MC_OK;
+  /* Otherwise the partial sums of a product of halves may be rounded to halves. */
+  return CUBLAS(cublasSetMathMode, handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
 }
 
 mc_status mci_cuda_load_matmul(mci_device *device) {
@@ -69,6 +71,8 @@ mc_status mci_cuda_load_matmul(mci_device *device) {
 
 static cudaDataType data_type(mc_dtype dtype) {
   switch (dtype) {
+    case MC_F16: return CUDA_R_16F;
+    case MC_BF16: return CUDA_R_16BF;
     case MC_F32: return CUDA_R_32F;
     case MC_F64: return CUDA_R_64F;
     case MC_C64: return CUDA_C_32F;
@@ -76,34 +80,113 @@ static cudaDataType data_type(mc_dtype dtype) {
   }
 }
 
-/* Multiplies `count` pairs. cuBLAS is column-major, so it sees each matrix as its transpose, and
- * the transpose of left * right is right' * left'. */
-static mc_status multiply(cublasHandle_t handle, const mci_matmul *matmul,
-                          char *const first[MCI_MATRICES], const int64_t stride[MCI_MATRICES],
-                          int64_t count) {
+/* Halves go to the tensor cores as they are. Singles do only if a plan allows it. */
+static cublasComputeType_t compute_type(const mci_matmul *matmul) {
+  if (mci_real_dtype(matmul->dtype) == MC_F64) return CUBLAS_COMPUTE_64F;
+  if (mci_is_half(matmul->input_dtype)) return CUBLAS_COMPUTE_32F;
+  switch (matmul->compute) {
+    case MCI_COMPUTE_F16: return CUBLAS_COMPUTE_32F_FAST_16F;
+    case MCI_COMPUTE_BF16: return CUBLAS_COMPUTE_32F_FAST_16BF;
+    case MCI_COMPUTE_TF32: return CUBLAS_COMPUTE_32F_FAST_TF32;
+    default: return CUBLAS_COMPUTE_32F;
+  }
+}
+
+/* What one call of cuBLAS takes: `count` products along one batch axis. */
+typedef struct {
+  const mci_executor *executor;
+  cublasHandle_t handle;
+  const mci_matmul *matmul;
+  const mci_matmul_arguments *arguments;
+  char *first[MCI_MATRICES];
+  const int64_t *stride;
+  int64_t count;
+} products;
+
+/* cuBLAS is column-major, so it sees each matrix as its transpose, and the transpose of
+ * left * right is right' * left'. */
+static mc_status call_gemm(const products *batch, mci_scalar alpha, mci_scalar beta) {
+  const mci_matmul *matmul = batch->matmul;
   /* A complex number starts with its real part, so these serve for real dtypes too. */
-  static const cuComplex single_factors[] = {{1, 0}, {0, 0}};
-  static const cuDoubleComplex double_factors[] = {{1, 0}, {0, 0}};
-  const bool single = mci_real_dtype(matmul->dtype) == MC_F32;
-  const void *one = single ? (const void *)&single_factors[0] : &double_factors[0];
-  const void *zero = single ? (const void *)&single_factors[1] : &double_factors[1];
-  /* TF32 would take another compute type, or a math mode that the handle is never given. */
-  const cublasComputeType_t compute = single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
-  const cudaDataType type = data_type(matmul->dtype);
+  const cuComplex singles[] = {{(float)alpha.real, (float)alpha.imag},
+                               {(float)beta.real, (float)beta.imag}};
+  const cuDoubleComplex doubles[] = {{alpha.real, alpha.imag}, {beta.real, beta.imag}};
+  const cublasComputeType_t compute = compute_type(matmul);
+  const bool wide = compute == CUBLAS_COMPUTE_64F;
+  const void *scale = wide ? (const void *)&doubles[0] : &singles[0];
+  const void *kept = wide ? (const void *)&doubles[1] : &singles[1];
+  const cudaDataType input = data_type(matmul->input_dtype), output = data_type(matmul->dtype);
   const cublasOperation_t left = matmul->transposed[MCI_LEFT] ? CUBLAS_OP_T : CUBLAS_OP_N;
   const cublasOperation_t right = matmul->transposed[MCI_RIGHT] ? CUBLAS_OP_T : CUBLAS_OP_N;
-  const int64_t *leading = matmul->leading;
+  const int64_t *leading = matmul->leading, *stride = batch->stride;
+  char *const *first = batch->first;
 
-  if (count == 1) {
-    return CUBLAS(cublasGemmEx_64, handle, right, left, matmul->n, matmul->m, matmul->k, one,
-                  first[MCI_RIGHT], type, leading[MCI_RIGHT], first[MCI_LEFT], type,
-                  leading[MCI_LEFT], zero, first[MCI_PRODUCT], type, leading[MCI_PRODUCT], compute,
-                  CUBLAS_GEMM_DEFAULT);
+  if (batch->count == 1) {
+    return CUBLAS(cublasGemmEx_64, batch->handle, right, left, matmul->n, matmul->m, matmul->k,
+                  scale, first[MCI_RIGHT], input, leading[MCI_RIGHT], first[MCI_LEFT], input,
+                  leading[MCI_LEFT], kept, first[MCI_PRODUCT], output, leading[MCI_PRODUCT],
+                  compute, CUBLAS_GEMM_DEFAULT);
   }
-  return CUBLAS(cublasGemmStridedBatchedEx_64, handle, right, left, matmul->n, matmul->m, matmul->k,
-                one, first[MCI_RIGHT], type, leading[MCI_RIGHT], stride[MCI_RIGHT], first[MCI_LEFT],
-                type, leading[MCI_LEFT], stride[MCI_LEFT], zero, first[MCI_PRODUCT], type,
-                leading[MCI_PRODUCT], stride[MCI_PRODUCT], count, compute, CUBLAS_GEMM_DEFAULT);
+  return CUBLAS(cublasGemmStridedBatchedEx_64, batch->handle, right, left, matmul->n, matmul->m,
+                matmul->k, scale, first[MCI_RIGHT], input, leading[MCI_RIGHT], stride[MCI_RIGHT],
+                first[MCI_LEFT], input, leading[MCI_LEFT], stride[MCI_LEFT], kept,
+                first[MCI_PRODUCT], output, leading[MCI_PRODUCT], stride[MCI_PRODUCT], batch->count,
+                compute, CUBLAS_GEMM_DEFAULT);
+}
+
+static uint64_t *put_matrix(uint64_t *next, const products *batch, int which, int64_t rows,
+                            int64_t columns) {
+  const bool transposed = batch->matmul->transposed[which];
+  *next++ = (uintptr_t)batch->first[which];
+  *next++ = (uint64_t)batch->stride[which];
+  *next++ = (uint64_t)(transposed ? columns : rows);
+  *next++ = (uint64_t)(transposed ? rows : columns);
+  return next;
+}
+
+static uint64_t *put_factor(uint64_t *next, mci_scalar factor) {
+  *next++ = mci_to_word(mci_real_scalar(factor.real));
+  *next++ = mci_to_word(mci_real_scalar(factor.imag));
+  *next++ = mci_is_complex(factor.dtype);
+  return next;
+}
+
+/* The order of the words is that of the parameters in kernels/cuda/scaling.h. */
+static mc_status launch_scaling(const products *batch, mci_product_source source) {
+  enum { ACROSS = 64, DOWN = 4, MAX_GRID = 65535, WORDS = 4 * MCI_MATRICES + 11 };
+  const mci_matmul *matmul = batch->matmul;
+  const mci_factors *factors = &batch->arguments->factors;
+  uint64_t words[WORDS] = {(uint64_t)matmul->m, (uint64_t)matmul->n, (uint64_t)matmul->k, source,
+                           factors->adds};
+  uint64_t *next = put_factor(put_factor(words + 5, factors->alpha), factors->beta);
+  for (int which = 0; which < MCI_MATRICES; which++) {
+    next = which == MCI_ADDEND
+               ? put_matrix(next, batch, which, matmul->addend_rows, matmul->addend_columns)
+               : put_matrix(next, batch, which, matmul->leading[which], 1);
+  }
+  const mci_launch launch = {
+      .grid = {(unsigned)mci_divide_up(matmul->n, ACROSS),
+               (unsigned)mci_min(mci_divide_up(matmul->m, DOWN), MAX_GRID), (unsigned)batch->count},
+      .block = {ACROSS, DOWN, 1}};
+  return mci_cuda_launch(batch->executor, batch->arguments->scaling_kernel, &launch, words, WORDS);
+}
+
+/* cuBLAS adds only to what is in the product's place, and reads nothing that a zero multiplies. A
+ * kernel does what that leaves. */
+static mc_status multiply(const products *batch) {
+  const mci_factors *factors = &batch->arguments->factors;
+  const mci_scalar zero = mci_real_scalar(0), one = mci_real_scalar(1);
+  const bool in_place = factors->adds && batch->first[MCI_ADDEND] == batch->first[MCI_PRODUCT];
+  if (!mci_is_ordinary_factor(factors->alpha)) {
+    if (in_place) return launch_scaling(batch, MCI_COMPUTED_PRODUCT);
+    MCI_TRY(call_gemm(batch, one, zero));
+    return launch_scaling(batch, MCI_STORED_PRODUCT);
+  }
+  if (!factors->adds) return call_gemm(batch, factors->alpha, zero);
+  if (in_place && mci_is_ordinary_factor(factors->beta))
+    return call_gemm(batch, factors->alpha, factors->beta);
+  MCI_TRY(launch_scaling(batch, MCI_NO_PRODUCT));
+  return call_gemm(batch, factors->alpha, one);
 }
 
 /* Steps to the next call's place in the batch; false after the last. */
@@ -117,8 +200,8 @@ static bool advance(const mci_matmul *matmul, int strided_axis, int64_t *index) 
 }
 
 /* cuBLAS takes one batch axis. Giving it the longest makes the fewest calls. */
-static mc_status multiply_batches(cublasHandle_t handle, const mci_matmul *matmul,
-                                  void *const matrices[MCI_MATRICES]) {
+static mc_status multiply_batches(products *batch) {
+  const mci_matmul *matmul = batch->matmul;
   int longest = 0;
   for (int axis = 1; axis < matmul->batch_rank; axis++) {
     if (matmul->batch[axis].size > matmul->batch[longest].size) longest = axis;
@@ -126,16 +209,17 @@ static mc_status multiply_batches(cublasHandle_t handle, const mci_matmul *matmu
   const int64_t size = matmul->batch_rank ? matmul->batch[longest].size : 1;
   int64_t index[MC_MAX_RANK] = {0};
   do {
-    char *first[MCI_MATRICES];
     for (int matrix = 0; matrix < MCI_MATRICES; matrix++) {
       int64_t offset = 0;
       for (int axis = 0; axis < matmul->batch_rank; axis++) {
         offset += index[axis] * matmul->batch[axis].stride[matrix];
       }
-      first[matrix] = (char *)matrices[matrix] + offset * mci_dtype_bytes(matmul->dtype);
+      const mc_dtype dtype = matrix <= MCI_RIGHT ? matmul->input_dtype : matmul->dtype;
+      batch->first[matrix] = batch->arguments->matrices[matrix] + offset * mci_dtype_bytes(dtype);
     }
-    MCI_TRY(multiply(handle, matmul, first, matmul->batch[longest].stride,
-                     mci_min(size - index[longest], MAX_BATCH)));
+    batch->stride = matmul->batch[longest].stride;
+    batch->count = mci_min(size - index[longest], MAX_BATCH);
+    MCI_TRY(multiply(batch));
   } while (advance(matmul, longest, index));
   return MC_OK;
 }
@@ -151,7 +235,7 @@ static mc_status lend_workspace(const mci_queue *queue, cublasHandle_t handle) {
 }
 
 mc_status mci_cuda_matmul(const mci_executor *executor, const mci_matmul *matmul,
-                          void *const matrices[MCI_MATRICES]) {
+                          const mci_matmul_arguments *arguments) {
   mci_cuda_device *device = mci_cuda_device_of(executor->queue.device);
   mci_cuda_visit visit;
   MCI_TRY(mci_cuda_enter_queue(&executor->queue, &visit));
@@ -159,7 +243,8 @@ mc_status mci_cuda_matmul(const mci_executor *executor, const mci_matmul *matmul
   cublasHandle_t handle = device->blas.handle;
   mc_status status = CUBLAS(cublasSetStream, handle, executor->queue.stream);
   if (status == MC_OK && executor->queue.graph) status = lend_workspace(&executor->queue, handle);
-  if (status == MC_OK) status = multiply_batches(handle, matmul, matrices);
+  if (status == MC_OK)
+    status = multiply_batches(&(products){executor, handle, matmul, .arguments = arguments});
   /* The caller may destroy its stream once the run returns. This also drops the workspace. */
   cublas.cublasSetStream(handle, device->base.own.stream);
   pthread_mutex_unlock(&device->blas.lock);

@@ -15,7 +15,7 @@ mc_status mci_cuda_fft(const mci_executor *executor, mci_fft_plan *plan, void *i
 
 mc_status mci_cuda_load_matmul(mci_device *device);
 mc_status mci_cuda_matmul(const mci_executor *executor, const mci_matmul *matmul,
-                          void *const matrices[MCI_MATRICES]);
+                          const mci_matmul_arguments *arguments);
 
 bool mci_cuda_is_profiled(void);
 void mci_cuda_begin_range(const char *name);

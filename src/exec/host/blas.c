@@ -65,49 +65,51 @@ void mci_blas_leave(int saved) {
 static const float single_one[2] = {1, 0}, single_zero[2] = {0, 0};
 static const double double_one[2] = {1, 0}, double_zero[2] = {0, 0};
 
+/* A factor in both precisions. A real routine takes the first part. */
+typedef struct {
+  float single[2];
+  double wide[2];
+} factor;
+
 static enum CBLAS_TRANSPOSE transposition(bool transposed) {
   return transposed ? CblasTrans : CblasNoTrans;
 }
 
-static void multiply_matrices(const mci_matmul *matmul, int m, int n, const void *a, const void *b,
-                              void *c) {
+static void multiply_matrices(const mci_matmul *matmul, const mci_blas_tile *tile,
+                              const factor *alpha, bool accumulates) {
   const enum CBLAS_TRANSPOSE left = transposition(matmul->transposed[MCI_LEFT]);
   const enum CBLAS_TRANSPOSE right = transposition(matmul->transposed[MCI_RIGHT]);
-  const int k = (int)matmul->k, lda = (int)matmul->leading[MCI_LEFT];
-  const int ldb = (int)matmul->leading[MCI_RIGHT], ldc = (int)matmul->leading[MCI_PRODUCT];
+  const int m = tile->m, n = tile->n, k = (int)matmul->k, lda = (int)matmul->leading[MCI_LEFT];
+  const int ldb = (int)matmul->leading[MCI_RIGHT], ldc = tile->leading;
+  const void *a = tile->left, *b = tile->right;
+  void *c = tile->product;
   switch (matmul->dtype) {
     case MC_F32:
-      cblas_sgemm(CblasRowMajor, left, right, m, n, k, 1, a, lda, b, ldb, 0, c, ldc);
+      cblas_sgemm(CblasRowMajor, left, right, m, n, k, *alpha->single, a, lda, b, ldb, accumulates,
+                  c, ldc);
       break;
     case MC_F64:
-      cblas_dgemm(CblasRowMajor, left, right, m, n, k, 1, a, lda, b, ldb, 0, c, ldc);
+      cblas_dgemm(CblasRowMajor, left, right, m, n, k, *alpha->wide, a, lda, b, ldb, accumulates, c,
+                  ldc);
       break;
     case MC_C64:
-      cblas_cgemm(CblasRowMajor, left, right, m, n, k, single_one, a, lda, b, ldb, single_zero, c,
-                  ldc);
+      cblas_cgemm(CblasRowMajor, left, right, m, n, k, alpha->single, a, lda, b, ldb,
+                  accumulates ? single_one : single_zero, c, ldc);
       break;
     default:
-      cblas_zgemm(CblasRowMajor, left, right, m, n, k, double_one, a, lda, b, ldb, double_zero, c,
-                  ldc);
+      cblas_zgemm(CblasRowMajor, left, right, m, n, k, alpha->wide, a, lda, b, ldb,
+                  accumulates ? double_one : double_zero, c, ldc);
   }
 }
 
 typedef struct {
-  void *data;
+  const void *data;
   int stride; /* of a vector, or between a matrix's stored rows */
 } strided;
 
-/* y[count] = a[count, k] x[k] */
-static void multiply_vector(mc_dtype dtype, int count, int k, bool transposed, strided a, strided x,
-                            strided y) {
-  /* Some versions multiply the old contents by a beta of zero, which keeps a NaN. */
-  const size_t bytes = (size_t)mci_dtype_bytes(dtype);
-  if (y.stride == 1) {
-    memset(y.data, 0, (size_t)count * bytes);
-  } else {
-    for (size_t i = 0; i < (size_t)count; i++)
-      memset((char *)y.data + i * (size_t)y.stride * bytes, 0, bytes);
-  }
+/* y[count] += alpha a[count, k] x[k] */
+static void multiply_vector(mc_dtype dtype, int count, int k, const factor *alpha, bool transposed,
+                            strided a, strided x, void *y, int y_stride) {
   if (count == 1 && transposed && a.stride == 1) { /* One long row is quicker than k short ones. */
     transposed = false;
     a.stride = k;
@@ -116,37 +118,51 @@ static void multiply_vector(mc_dtype dtype, int count, int k, bool transposed, s
   const int rows = transposed ? k : count, columns = transposed ? count : k;
   switch (dtype) {
     case MC_F32:
-      cblas_sgemv(CblasRowMajor, form, rows, columns, 1, a.data, a.stride, x.data, x.stride, 1,
-                  y.data, y.stride);
+      cblas_sgemv(CblasRowMajor, form, rows, columns, *alpha->single, a.data, a.stride, x.data,
+                  x.stride, 1, y, y_stride);
       break;
     case MC_F64:
-      cblas_dgemv(CblasRowMajor, form, rows, columns, 1, a.data, a.stride, x.data, x.stride, 1,
-                  y.data, y.stride);
+      cblas_dgemv(CblasRowMajor, form, rows, columns, *alpha->wide, a.data, a.stride, x.data,
+                  x.stride, 1, y, y_stride);
       break;
     case MC_C64:
-      cblas_cgemv(CblasRowMajor, form, rows, columns, single_one, a.data, a.stride, x.data,
-                  x.stride, single_one, y.data, y.stride);
+      cblas_cgemv(CblasRowMajor, form, rows, columns, alpha->single, a.data, a.stride, x.data,
+                  x.stride, single_one, y, y_stride);
       break;
     default:
-      cblas_zgemv(CblasRowMajor, form, rows, columns, double_one, a.data, a.stride, x.data,
-                  x.stride, double_one, y.data, y.stride);
+      cblas_zgemv(CblasRowMajor, form, rows, columns, alpha->wide, a.data, a.stride, x.data,
+                  x.stride, double_one, y, y_stride);
   }
 }
 
-void mci_blas_multiply(const mci_matmul *matmul, int m, int n, char *const matrices[MCI_MATRICES]) {
+static void clear(const mci_blas_tile *tile, size_t element_bytes) {
+  const bool dense = tile->leading == tile->n;
+  const size_t rows = dense ? 1 : (size_t)tile->m,
+               length = (size_t)tile->n * (dense ? (size_t)tile->m : 1);
+  for (size_t row = 0; row < rows; row++)
+    memset(tile->product + row * (size_t)tile->leading * element_bytes, 0, length * element_bytes);
+}
+
+void mci_blas_multiply(const mci_matmul *matmul, const mci_blas_tile *tile, mci_scalar alpha,
+                       bool accumulates) {
+  const factor scale = {{(float)alpha.real, (float)alpha.imag}, {alpha.real, alpha.imag}};
+  if (tile->m > 1 && tile->n > 1) {
+    multiply_matrices(matmul, tile, &scale, accumulates);
+    return;
+  }
+  /* Some versions of gemv multiply the old contents by a beta of zero, which keeps a NaN. */
+  if (!accumulates) clear(tile, (size_t)mci_dtype_bytes(matmul->dtype));
   const bool *transposed = matmul->transposed;
   const int k = (int)matmul->k;
-  strided left = {matrices[MCI_LEFT], (int)matmul->leading[MCI_LEFT]};
-  strided right = {matrices[MCI_RIGHT], (int)matmul->leading[MCI_RIGHT]};
-  strided product = {matrices[MCI_PRODUCT], (int)matmul->leading[MCI_PRODUCT]};
-  if (n == 1) {
+  strided left = {tile->left, (int)matmul->leading[MCI_LEFT]};
+  strided right = {tile->right, (int)matmul->leading[MCI_RIGHT]};
+  if (tile->n == 1) {
     if (transposed[MCI_RIGHT]) right.stride = 1;
-    multiply_vector(matmul->dtype, m, k, transposed[MCI_LEFT], left, right, product);
-  } else if (m == 1) {
-    if (!transposed[MCI_LEFT]) left.stride = 1;
-    product.stride = 1;
-    multiply_vector(matmul->dtype, n, k, !transposed[MCI_RIGHT], right, left, product);
+    multiply_vector(matmul->dtype, tile->m, k, &scale, transposed[MCI_LEFT], left, right,
+                    tile->product, tile->leading);
   } else {
-    multiply_matrices(matmul, m, n, left.data, right.data, product.data);
+    if (!transposed[MCI_LEFT]) left.stride = 1;
+    multiply_vector(matmul->dtype, tile->n, k, &scale, !transposed[MCI_RIGHT], right, left,
+                    tile->product, 1);
   }
 }

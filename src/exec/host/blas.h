@@ -14,7 +14,16 @@ int mci_blas_max_threads(void);
 int mci_blas_enter(void);
 void mci_blas_leave(int saved);
 
-/* The first m rows and n columns of one product, from the given elements on. */
-void mci_blas_multiply(const mci_matmul *matmul, int m, int n, char *const matrices[MCI_MATRICES]);
+/* One product, or a part of it: the first m rows and n columns from the given elements on. */
+typedef struct {
+  int m, n;
+  const char *left, *right;
+  char *product;
+  int leading; /* of the product */
+} mci_blas_tile;
+
+/* product = alpha * left * right, plus the old product if it accumulates. */
+void mci_blas_multiply(const mci_matmul *matmul, const mci_blas_tile *tile, mci_scalar alpha,
+                       bool accumulates);
 
 #endif

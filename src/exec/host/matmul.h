@@ -6,6 +6,6 @@
 
 mc_status mci_host_load_matmul(mci_device *device);
 mc_status mci_host_matmul(const mci_executor *executor, const mci_matmul *matmul,
-                          void *const matrices[MCI_MATRICES]);
+                          const mci_matmul_arguments *arguments);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <optional>
 #include <vector>
 
 #include "../driver/call.h"
@@ -10,6 +11,7 @@
 #include "../driver/graph.h"
 #include "../driver/memory.h"
 #include "../garbage.h"
+#include "precision.h"
 
 namespace simulator {
 namespace {
@@ -34,6 +36,7 @@ struct Product {
   int64_t m, n, k, batches;
   const void *alpha, *beta;
   Operand a, b, c;
+  Format inputs = as_given;  // what the compute type rounds A and B to
 };
 
 template <class Body>
@@ -72,33 +75,37 @@ double conjugate(double value) { return value; }
 std::complex<double> conjugate(std::complex<double> value) { return std::conj(value); }
 
 template <class Wide, class T>
-Wide element(const T *data, const Operand &operand, int64_t batch, int64_t row, int64_t column) {
+Wide element(const T *data, const Operand &operand, Format format, int64_t batch, int64_t row,
+             int64_t column) {
   if (operand.operation != CUBLAS_OP_N) std::swap(row, column);
-  const Wide value = data[batch * operand.stride + column * operand.leading + row];
+  const Wide value = rounded(
+      static_cast<Wide>(data[batch * operand.stride + column * operand.leading + row]), format);
   return operand.operation == CUBLAS_OP_C ? conjugate(value) : value;
 }
 
-// Reads B as it goes, so that a result that overlaps it comes out wrong.
-template <class T>
-void multiply(const Product &product, T alpha, const T *a, const T *b, T beta, T *c) {
-  using Wide = std::conditional_t<std::is_floating_point_v<T>, double, std::complex<double>>;
+// Reads B as it goes, so that a result that overlaps it comes out wrong. As in BLAS, a factor of
+// zero keeps its matrices from being read.
+template <class Input, class T, class Factor>
+void multiply(const Product &product, Factor alpha, const Input *a, const Input *b, Factor beta,
+              T *c) {
+  using Wide = std::conditional_t<std::is_floating_point_v<Factor>, double, std::complex<double>>;
   const int64_t m = product.m;
   std::vector<Wide> packed(static_cast<size_t>(m * product.k));
   std::vector<Wide> sums(static_cast<size_t>(m));
   for (int64_t batch = 0; batch < product.batches; ++batch) {
     for (int64_t i = 0; i < m * product.k; ++i) {
-      packed.data()[i] = element<Wide>(a, product.a, batch, i % m, i / m);
+      packed.data()[i] = element<Wide>(a, product.a, product.inputs, batch, i % m, i / m);
     }
     for (int64_t column = 0; column < product.n; ++column) {
       std::fill(sums.begin(), sums.end(), Wide());
-      for (int64_t inner = 0; inner < product.k; ++inner) {
-        const Wide factor = element<Wide>(b, product.b, batch, inner, column);
+      for (int64_t inner = 0; alpha != Factor() && inner < product.k; ++inner) {
+        const Wide factor = element<Wide>(b, product.b, product.inputs, batch, inner, column);
         const Wide *left = packed.data() + inner * m;
         for (size_t row = 0; row < sums.size(); ++row) sums[row] += left[row] * factor;
       }
       T *result = c + batch * product.c.stride + column * product.c.leading;
       for (size_t row = 0; row < sums.size(); ++row) {
-        const Wide kept = beta == T() ? Wide() : Wide(beta) * Wide(result[row]);
+        const Wide kept = beta == Factor() ? Wide() : Wide(beta) * Wide(result[row]);
         result[row] = static_cast<T>(Wide(alpha) * sums[row] + kept);
       }
     }
@@ -110,14 +117,14 @@ T *elements(const Span &span, Access access, const Moment &moment) {
   return span.allocation != nullptr ? reinterpret_cast<T *>(use(span, access, moment)) : nullptr;
 }
 
-template <class T>
+template <class Input, class T = Input, class Factor = T>
 void enqueue_product(const char *name, cublasHandle_t handle, const Product &product) {
   const Session &session = current_session(handle);
   if (std::min({product.m, product.n, product.k, product.batches}) < 0) {
     fail(CUBLAS_STATUS_INVALID_VALUE, "a size is negative");
   }
-  const Span a = locate(product.a, product.m, product.k, product.batches, sizeof(T), "A");
-  const Span b = locate(product.b, product.k, product.n, product.batches, sizeof(T), "B");
+  const Span a = locate(product.a, product.m, product.k, product.batches, sizeof(Input), "A");
+  const Span b = locate(product.b, product.k, product.n, product.batches, sizeof(Input), "B");
   const Span c = locate(product.c, product.m, product.n, product.batches, sizeof(T), "C");
   if (c.allocation == nullptr) return;
   if (product.batches > 1 && product.c.stride < product.m) {
@@ -126,8 +133,10 @@ void enqueue_product(const char *name, cublasHandle_t handle, const Product &pro
   if (product.k > 0 && (product.c.data == product.a.data || product.c.data == product.b.data)) {
     fail(CUBLAS_STATUS_INVALID_VALUE, "C is also an input");
   }
-  const T alpha = required(static_cast<const T *>(product.alpha), CUBLAS_STATUS_INVALID_VALUE);
-  const T beta = required(static_cast<const T *>(product.beta), CUBLAS_STATUS_INVALID_VALUE);
+  const Factor alpha =
+      required(static_cast<const Factor *>(product.alpha), CUBLAS_STATUS_INVALID_VALUE);
+  const Factor beta =
+      required(static_cast<const Factor *>(product.beta), CUBLAS_STATUS_INVALID_VALUE);
   const Span workspace = session.workspace;
   Stream &stream = current_stream(session.stream);
   if (stream.capture && !workspace.allocation) graphs.at(stream.capture->graph).allocates = true;
@@ -136,8 +145,8 @@ void enqueue_product(const char *name, cublasHandle_t handle, const Product &pro
     if (char *scratch = elements<char>(workspace, Access::write, moment)) {
       fill_with_garbage(scratch, std::min<size_t>(workspace.size, 4096));
     }
-    multiply(product, alpha, elements<T>(a, Access::read, moment),
-             elements<T>(b, Access::read, moment), beta, elements<T>(c, Access::write, moment));
+    multiply(product, alpha, elements<Input>(a, Access::read, moment),
+             elements<Input>(b, Access::read, moment), beta, elements<T>(c, Access::write, moment));
   });
 }
 
@@ -155,16 +164,44 @@ cublasStatus_t gemm(const char *name, cublasHandle_t handle, cudaDataType type,
   });
 }
 
+// The rounding that a compute type applies to singles, if it takes them.
+std::optional<Format> single_format(cublasComputeType_t compute) {
+  switch (compute) {
+    case CUBLAS_COMPUTE_32F:
+    case CUBLAS_COMPUTE_32F_PEDANTIC: return as_given;
+    case CUBLAS_COMPUTE_32F_FAST_16F: return f16_format;
+    case CUBLAS_COMPUTE_32F_FAST_16BF: return bf16_format;
+    case CUBLAS_COMPUTE_32F_FAST_TF32: return tf32_format;
+    default: return std::nullopt;
+  }
+}
+
+template <class Half>
+cublasStatus_t gemm_of_halves(const char *name, cublasHandle_t handle, bool gives_singles,
+                              const Product &product) {
+  return blas_call(name, [&] {
+    (gives_singles ? enqueue_product<Half, float>
+                   : enqueue_product<Half, Half, float>)(name, handle, product);
+  });
+}
+
 cublasStatus_t gemm_of_types(const char *name, cublasHandle_t handle, cudaDataType a,
                              cudaDataType b, cudaDataType c, cublasComputeType_t compute,
-                             const Product &product) {
-  const bool own_precision =
-      c == CUDA_R_64F || c == CUDA_C_64F
-          ? compute == CUBLAS_COMPUTE_64F || compute == CUBLAS_COMPUTE_64F_PEDANTIC
-          : compute == CUBLAS_COMPUTE_32F || compute == CUBLAS_COMPUTE_32F_PEDANTIC;
-  if (a == c && b == c && own_precision) return gemm(name, handle, c, product);
+                             Product product) {
+  const std::optional<Format> format = single_format(compute);
+  const bool wide = compute == CUBLAS_COMPUTE_64F || compute == CUBLAS_COMPUTE_64F_PEDANTIC;
+  if (a == b && (a == CUDA_R_16F || a == CUDA_R_16BF) && (c == a || c == CUDA_R_32F) &&
+      (compute == CUBLAS_COMPUTE_32F || compute == CUBLAS_COMPUTE_32F_PEDANTIC)) {
+    return (a == CUDA_R_16F ? gemm_of_halves<F16> : gemm_of_halves<Bf16>)(name, handle, c != a,
+                                                                          product);
+  }
+  if (a == c && b == c && (c == CUDA_R_64F || c == CUDA_C_64F ? wide : format.has_value())) {
+    product.inputs = format.value_or(as_given);
+    return gemm(name, handle, c, product);
+  }
   return blas_call(name, [] {
-    fail(CUBLAS_STATUS_NOT_SUPPORTED, "mixed types and precisions are not simulated");
+    fail(CUBLAS_STATUS_NOT_SUPPORTED,
+         "these types and this compute type are not simulated together");
   });
 }
 

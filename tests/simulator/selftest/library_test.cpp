@@ -142,6 +142,34 @@ TEST_F(Simulator, MultipliesMatrices) {
   EXPECT_OK(cublasDestroy(handle));
 }
 
+TEST_F(Simulator, MultipliesInEachPrecision) {
+  cublasHandle_t handle = nullptr;
+  EXPECT_OK(cublasCreate(&handle));
+  const CUdeviceptr c = allocate(4);
+  const auto square = [&](CUdeviceptr a, cudaDataType input, cudaDataType output,
+                          cublasComputeType_t compute, float alpha = 1) {
+    const float zero = 0;
+    return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &alpha, as<void>(a), input, 1,
+                        as<void>(a), input, 1, &zero, as<void>(c), output, 1, compute,
+                        CUBLAS_GEMM_DEFAULT);
+  };
+  const CUdeviceptr half = upload<uint16_t>({0xc040});  // -2.125 as an f16, and -3 as a bf16
+  EXPECT_OK(square(half, CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_32F));
+  EXPECT_EQ(download<float>(c, 1)[0], 2.125 * 2.125);
+  EXPECT_OK(square(half, CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_32F, -1));
+  EXPECT_EQ(download<uint16_t>(c, 1)[0], 0xc110);
+  EXPECT_OK(square(half, CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_32F, 1e5));
+  EXPECT_EQ(download<uint16_t>(c, 1)[0], 0x7c00);
+  EXPECT_OK(
+      square(upload<float>({1 + 0x1p-12F}), CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32));
+  EXPECT_EQ(download<float>(c, 1)[0], 1);
+  EXPECT_OK(square(upload<float>({NAN}), CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F, 0));
+  EXPECT_EQ(download<float>(c, 1)[0], 0) << "an alpha of zero reads neither A nor B";
+  EXPECT_CAUGHT(square(half, CUDA_R_16F, CUDA_R_16BF, CUBLAS_COMPUTE_32F),
+                CUBLAS_STATUS_NOT_SUPPORTED, "not simulated");
+  EXPECT_OK(cublasDestroy(handle));
+}
+
 TEST_F(Simulator, CatchesBadProducts) {
   cublasHandle_t handle = nullptr;
   EXPECT_OK(cublasCreate(&handle));
