@@ -88,6 +88,8 @@ static void apply(const machine *state, const mci_instruction *instruction, mci_
   if (instruction->op == MCI_OP_WHERE) {
     for (int lane = 0; lane < state->count; lane++)
       result[lane] = operands[operands[0][lane] ? 1 : 2][lane];
+  } else if (instruction->op == MCI_OP_BITCAST) {
+    memcpy(result, operands[0], (size_t)state->count * sizeof *result);
   } else if (instruction->op == MCI_OP_CAST) {
     for (int lane = 0; lane < state->count; lane++) {
       result[lane] =

@@ -12,8 +12,7 @@
 static mci_cache plans = MCI_CACHE(1024, 16 << 20);
 static mci_cache kernels = MCI_CACHE(1024, 16 << 20);
 
-static mc_status load_kernel(const mci_executor *executor, const char *text,
-                             mci_resource **kernel) {
+mc_status mci_load_kernel(const mci_executor *executor, const char *text, mci_resource **kernel) {
   const size_t length = strlen(text), key_bytes = sizeof(mci_device *) + length;
   char *key = malloc(key_bytes + 1);
   if (!key) return mci_out_of_memory();
@@ -21,7 +20,9 @@ static mc_status load_kernel(const mci_executor *executor, const char *text,
   memcpy(key + sizeof(mci_device *), text, length + 1);
   mc_status status = MC_OK;
   *kernel = mci_cache_find(&kernels, key, key_bytes);
-  if (!*kernel) {
+  if (!*kernel && executor->queue.graph) {
+    status = mci_fail_capture("a kernel is not loaded yet. Make the same call before the capture");
+  } else if (!*kernel) {
     char *source = mci_full_source(text);
     status = source ? executor->backend->load_kernel(executor->queue.device, source, kernel)
                     : MC_ERROR_MEMORY;
@@ -81,7 +82,7 @@ mc_status mci_load_kernels(const mci_executor *executor, mci_plan *plan) {
   for (int i = 0; i < plan->schedule.tasks.count; i++) {
     const mci_task *task = &plan->schedule.tasks.items[i];
     if (task->kind != MCI_KERNEL_TASK) continue;
-    MCI_TRY(load_kernel(executor, task->source.text, &plan->loaded[i]));
+    MCI_TRY(mci_load_kernel(executor, task->source.text, &plan->loaded[i]));
     plan->kernels++;
     plan->interpreted += !plan->loaded[i];
     const size_t words = plan->loaded[i] ? (size_t)task->source.arguments.count

@@ -153,6 +153,8 @@ mc_status mci_load_kernels(const mci_executor *executor, mci_plan *plan);
  * not NULL, until the caller releases that. */
 mc_status mci_find_plan(mci_runner *runner, const mci_plan **plan, mci_resource **reference);
 void mci_forget_recent_plans(mci_runner *runner);
+/* The caller releases the kernel, which is NULL if it must be interpreted. */
+mc_status mci_load_kernel(const mci_executor *executor, const char *text, mci_resource **kernel);
 
 /* launch.c. Each of a run's shares is a thread's room for the blocks of a chain. */
 int mci_count_shares(const mci_plan *plan, int threads);

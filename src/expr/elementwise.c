@@ -42,7 +42,20 @@ mci_node *mci_cast(mci_node *a, mc_dtype dtype) {
   return node;
 }
 
-/* The same for an operand of arithmetic, where a C integer must fit. */
+mci_node *mci_bitcast(mci_node *a, mc_dtype dtype) {
+  if (!a) return NULL;
+  if (mci_dtype_bytes(a->dtype) != mci_dtype_bytes(dtype) || mci_is_complex(a->dtype) ||
+      mci_is_complex(dtype) || dtype == MC_BOOL) {
+    return mci_fail_null(MC_ERROR_DTYPE, "the bits of %s cannot be read as %s",
+                         mc_dtype_name(a->dtype), mc_dtype_name(dtype));
+  }
+  /* Between integers a cast keeps the bits, and a bool has none but its value. */
+  if (a->dtype == dtype || (!mci_is_float(a->dtype) && !mci_is_float(dtype)))
+    return mci_cast(a, dtype);
+  return mci_map(MCI_OP_BITCAST, dtype, &a);
+}
+
+/* mci_cast for an operand of arithmetic, where a C integer must fit. */
 static mci_node *coerce(mci_node *a, mc_dtype dtype, bool must_fit) {
   if (a->dtype == dtype) return a;
   if (must_fit && is_weak_integer(a) && mci_is_integer(dtype) && !mci_fits(a->scalar, dtype)) {

@@ -17,6 +17,8 @@ mci_scalar mci_fold(mci_op op, mc_dtype result_dtype, const mci_scalar *const op
 /* The result is strong. Complex to real is an error. */
 mci_node *mci_cast(mci_node *a, mc_dtype dtype);
 mc_status mci_check_cast(mc_dtype from, mc_dtype to);
+/* The same bits as another real dtype of the same size, other than bool. */
+mci_node *mci_bitcast(mci_node *a, mc_dtype dtype);
 
 static inline mci_node *mci_weak_integer(int64_t value) {
   return mci_weak(mci_integer_scalar(value));

@@ -35,6 +35,15 @@ static bool is_identity(const mci_node *source, const mci_view *view) {
   return true;
 }
 
+/* The same memory, with the same cache hint. */
+static mci_node *restrided(const mci_node *tensor, int64_t offset, int rank, const int64_t *shape,
+                           const int64_t *strides) {
+  mci_node *node = mci_tensor(tensor->tensor.storage, tensor->tensor.offset + offset, tensor->dtype,
+                              rank, shape, strides);
+  if (node) node->op = tensor->op;
+  return node;
+}
+
 static mci_node *view_of_tensor(const mci_node *source, const mci_view *view) {
   int64_t strides[MC_MAX_RANK];
   bool empty = false;
@@ -43,8 +52,7 @@ static mci_node *view_of_tensor(const mci_node *source, const mci_view *view) {
     empty |= view->shape[axis] == 0;
   }
   const int64_t offset = empty ? 0 : dot(source->rank, view->start, source->parameters);
-  return mci_tensor(source->tensor.storage, source->tensor.offset + offset, source->dtype,
-                    view->rank, view->shape, strides);
+  return restrided(source, offset, view->rank, view->shape, strides);
 }
 
 /* Adds, to `result`, where a displacement in a VIEW node leads in that node's source. */
@@ -114,8 +122,7 @@ mci_node *mci_reshape(mci_node *source, int rank, const int64_t *shape) {
   if (source->kind == MCI_TENSOR &&
       (count == 0 ||
        mci_restride(source->rank, source->shape, source->parameters, rank, shape, strides))) {
-    return mci_tensor(source->tensor.storage, source->tensor.offset, source->dtype, rank, shape,
-                      count ? strides : NULL);
+    return restrided(source, 0, rank, shape, count ? strides : NULL);
   }
   return mci_new_node(MCI_RESHAPE, source->dtype, rank, shape, &source, 1, 0);
 }

@@ -90,6 +90,10 @@ static int plain_cast(mci_emitter *emitter, int value, mc_dtype to) {
   return plain_op(emitter, MCI_OP_CAST, to, value, MCI_NOTHING, MCI_NOTHING);
 }
 
+int mci_emit_bitcast(mci_emitter *emitter, int value, mc_dtype to) {
+  return plain_op(emitter, MCI_OP_BITCAST, to, value, MCI_NOTHING, MCI_NOTHING);
+}
+
 /* A quotient that is not whole is further from the next integer than the wider type can err. */
 int mci_divide_as_floats(mci_emitter *emitter, mci_op op, int a, int b) {
   const mc_dtype dtype = mci_type_of(emitter, a),

@@ -44,6 +44,8 @@ int mci_select(mci_emitter *emitter, int condition, int a, int b);
 /* Between real dtypes, with the meaning of mci_convert. */
 int mci_emit_cast(mci_emitter *emitter, int value, mc_dtype to);
 
+int mci_emit_bitcast(mci_emitter *emitter, int value, mc_dtype to);
+
 /* MCI_OP_DIV or MCI_OP_REM of integers of up to 32 bits, by way of floats. */
 int mci_divide_as_floats(mci_emitter *emitter, mci_op op, int a, int b);
 

@@ -31,5 +31,6 @@ typedef float f32;
 typedef double f64;
 
 #define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define MOST(a, b) ((a) > (b) ? (a) : (b))
 
 #endif

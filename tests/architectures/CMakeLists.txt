@@ -6,7 +6,7 @@ if(NOT has_cuda OR NOT MATC_TEST_NVRTC OR sanitized)
   return()
 endif()
 
-add_executable(matc_architectures_test architectures_test.cpp nvrtc.cpp
+add_executable(matc_architectures_test architectures_test.cpp hints_test.cpp nvrtc.cpp
                "${PROJECT_SOURCE_DIR}/bench/compare/workloads.c")
 target_include_directories(matc_architectures_test PRIVATE "${PROJECT_SOURCE_DIR}/bench/compare")
 target_include_directories(matc_architectures_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

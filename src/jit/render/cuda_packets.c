@@ -1,6 +1,25 @@
 /* Loading, visiting and storing a thread's packets. Whole ones are unrolled, and the partial one at
  * the end of a row goes element by element through one more copy of the body. */
+#include "expr/hints.h"
 #include "jit/render/cuda.h"
+
+/* The cache operators cannot keep in L1 what streams through L2. */
+static const char *access_name(mci_renderer *renderer, int hint) {
+  mci_include(renderer, "kernels/cuda/hints.h");
+  return hint & MCI_L2_STREAMS ? "streaming" : hint & MCI_L1_STREAMS ? "past_l1" : "cached";
+}
+
+static const char *loaded(mci_renderer *renderer, int buffer, const char *memory) {
+  const int hint = renderer->schedule->buffers.items[buffer].load_hint;
+  return hint ? MCI_TEXT(renderer, "load_%s(&%s)", access_name(renderer, hint), memory) : memory;
+}
+
+static const char *stored(mci_renderer *renderer, int buffer, const char *memory,
+                          const char *value) {
+  const int hint = renderer->schedule->buffers.items[buffer].store_hint;
+  return hint ? MCI_TEXT(renderer, "store_%s(&%s, %s)", access_name(renderer, hint), memory, value)
+              : MCI_TEXT(renderer, "%s = %s", memory, value);
+}
 
 static const char *element(mci_renderer *renderer, int buffer, int form, int extra, mci_part part) {
   return mci_element_text(renderer, buffer, form,
@@ -8,7 +27,9 @@ static const char *element(mci_renderer *renderer, int buffer, int form, int ext
 }
 
 const char *mci_cuda_load(mci_renderer *renderer, const mci_instruction *load) {
-  return element(renderer, load->buffer, load->form, load->operands[0], (mci_part)load->part);
+  return loaded(
+      renderer, load->buffer,
+      element(renderer, load->buffer, load->form, load->operands[0], (mci_part)load->part));
 }
 
 static mci_part part_stored(const mci_store *store, int which) {
@@ -19,9 +40,10 @@ void mci_cuda_store(mci_renderer *renderer, const mci_store *store) {
   const char *guard =
       store->guard == MCI_NOTHING ? "" : MCI_TEXT(renderer, "if (v%d) ", store->guard);
   for (int i = 0; i < 2 && store->values[i] != MCI_NOTHING; i++) {
-    mci_line(renderer, "%s%s = v%d;", guard,
-             element(renderer, store->buffer, store->form, store->extra, part_stored(store, i)),
-             store->values[i]);
+    const char *memory =
+        element(renderer, store->buffer, store->form, store->extra, part_stored(store, i));
+    mci_line(renderer, "%s%s;", guard,
+             stored(renderer, store->buffer, memory, MCI_TEXT(renderer, "v%d", store->values[i])));
   }
 }
 
@@ -113,8 +135,9 @@ void mci_stage_packets(mci_renderer *renderer, mci_packets *packets) {
     if (mci_intern(renderer->pool, &accesses, key, sizeof key) < loads.count) continue;
     mci_line(renderer, "%s %s[%d];", packet_type(renderer, packets, load->buffer, load->form), name,
              packets->ways);
-    const char *line = MCI_TEXT(renderer, "%s = %s;", packet,
-                                packet_in_memory(renderer, packets, load->buffer, load->form));
+    const char *memory = packet_in_memory(renderer, packets, load->buffer, load->form);
+    const char *line =
+        MCI_TEXT(renderer, "%s = %s;", packet, loaded(renderer, load->buffer, memory));
     (void)MCI_PUSH(renderer->pool, loads, line);
   }
   if (loads.count == 0) return;
@@ -215,9 +238,11 @@ void mci_store_packets(mci_renderer *renderer, const mci_packets *packets) {
              packet_type(renderer, packets, stores[i].buffer, stores[i].form), i);
   write_lanes(renderer, packets, packed ? fill_packets : store_element, packets);
   if (packed) mci_line(renderer, "const index i%d = start;", packets->loop);
-  for (int i = 0; i < packed; i++)
-    mci_line(renderer, "%s = out%d;",
-             packet_in_memory(renderer, packets, stores[i].buffer, stores[i].form), i);
+  for (int i = 0; i < packed; i++) {
+    const char *memory = packet_in_memory(renderer, packets, stores[i].buffer, stores[i].form);
+    mci_line(renderer, "%s;",
+             stored(renderer, stores[i].buffer, memory, MCI_TEXT(renderer, "out%d", i)));
+  }
   mci_close_blocks(renderer, depth);
   write_partial_packets(renderer, packets, store_element, NULL);
 }

@@ -72,9 +72,11 @@ static void begin(mci_renderer *renderer) {
   /* What is done once for many terms may spill over a register. */
   const bool terms_count =
       mci_iterations(kernel, kernel->outer_count, kernel->loop_count) > MCI_BLOCK_TERMS;
+  const bool *scalar = mci_find_scalars(renderer);
   int widest = 1;
   for (int id = 0; id < kernel->instructions.count; id++) {
     const mci_instruction *instruction = &kernel->instructions.items[id];
+    if (scalar[id]) continue;
     if (instruction->varies >> (terms_count ? kernel->outer_count : 0) ||
         instruction->kind == MCI_IR_PARAMETER) {
       widest = (int)mci_max(widest, mci_dtype_bytes(instruction->dtype));
@@ -163,7 +165,7 @@ const mci_loop_shapes mci_host_shapes = {.keeps_rows = keeps_rows,
                                          .divides_as_floats = true,
                                          .adapt = mci_adapt_to_strips,
                                          .parameter = parameter,
-                                         .load = mci_host_indexed_load,
+                                         .load = mci_host_load,
                                          .index = mci_host_index,
                                          .store = mci_host_indexed_store,
                                          .report = mci_host_fault_report,

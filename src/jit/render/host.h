@@ -12,14 +12,16 @@
 const char *mci_host_load(mci_renderer *renderer, const mci_instruction *load);
 const char *mci_host_index(mci_renderer *renderer, const mci_instruction *index);
 void mci_host_store(mci_renderer *renderer, const mci_store *store);
+/* Whether a store in the lane loop goes round the cache, and the first element that it writes. */
+bool mci_streams(const mci_renderer *renderer, const mci_store *store);
+const char *mci_first_stored(mci_renderer *renderer, const mci_store *store);
 /* Fetches what the consecutive loads will read some steps further along a loop. `more` is added to
  * their positions. */
 void mci_write_prefetches(mci_renderer *renderer, int loop, int steps, const char *more);
 /* A load of consecutive elements, the first of which is named by `first`. */
 const char *mci_load_run(mci_renderer *renderer, const mci_instruction *load, const char *first);
 
-/* host_indexed.c: any load or store. Those with no better form go on to host_access.c. */
-const char *mci_host_indexed_load(mci_renderer *renderer, const mci_instruction *load);
+/* host_indexed.c: any store. Those with no better form go on to host_access.c. */
 void mci_host_indexed_store(mci_renderer *renderer, const mci_store *store);
 const char *mci_host_fault_report(mci_renderer *renderer, const mci_instruction *report);
 
@@ -38,6 +40,7 @@ typedef struct mci_lane_loop {
   /* Set for the body: it is the copy that does one vector of what is left, where `mask` is a vbool
    * of the lanes that are new. */
   const char *mask;
+  const char *first; /* It is set by mci_write_lane_loop, to `first` or a stretch's start. */
 } mci_lane_loop;
 
 void mci_write_lane_loop(mci_renderer *renderer, mci_lane_loop loop);
@@ -52,6 +55,13 @@ int mci_useful_ways(const mci_kernel *kernel);
 int mci_store_ways(const mci_kernel *kernel);
 /* Whether a last, short vector can step back to be whole. Stores would then be repeated. */
 bool mci_can_step_back(const mci_renderer *renderer, int loop, bool stores);
+
+/* host_stretches.c. Of each instruction: whether it is a ramp, or NULL if the kernel has no
+ * stretches; and whether it needs no vector. */
+const bool *mci_find_ramps(mci_renderer *renderer);
+const bool *mci_find_scalars(mci_renderer *renderer);
+/* If the kernel has stretches, opens a loop over them, and narrows the lane loop to one. */
+void mci_open_stretches(mci_renderer *renderer, mci_lane_loop *loop);
 
 /* host_phases.c: all but the last phase, for `slots` vectors from `at`. What they keep is then
  * known, for the vector numbered `slot`. */

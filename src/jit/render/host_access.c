@@ -1,8 +1,15 @@
 /* Loads and stores of vectors on the host. How an address moves from lane to lane decides between
- * one value for all lanes, one access for all, and an access for each. */
+ * one value for all lanes, one access for all, and an access for each. With a computed index, the
+ * kernel decides that as it runs. */
 #include <string.h>
 
+#include "expr/hints.h"
 #include "jit/render/host.h"
+
+enum {
+  STREAM_BYTES = 16 << 20, /* Results this large would not stay in cache for the next reader. */
+  STREAM_RUN = 512,        /* bytes in a row, so that most of its cache lines are whole */
+};
 
 static int64_t lane_stride(const mci_renderer *renderer, int form) {
   return renderer->lane_loop == MCI_NOTHING
@@ -10,13 +17,45 @@ static int64_t lane_stride(const mci_renderer *renderer, int form) {
              : renderer->kernel->forms.items[form].stride[renderer->lane_loop];
 }
 
-/* What a lane adds to the first lane's position. */
-static const char *lane_offset(mci_renderer *renderer, int form, int extra) {
-  const char *linear =
-      lane_stride(renderer, form) == 0
-          ? ""
-          : MCI_TEXT(renderer, " + lane * %s", mci_stride(renderer, form, renderer->lane_loop));
-  return extra == MCI_NOTHING ? linear : MCI_TEXT(renderer, "%s + v%d[lane]", linear, extra);
+static bool differs_by_lane(const mci_renderer *renderer, int id) {
+  return id != MCI_NOTHING && renderer->lane_loop != MCI_NOTHING &&
+         renderer->kernel->instructions.items[id].varies >> renderer->lane_loop & 1;
+}
+
+static bool is_ramp(const mci_renderer *renderer, int id) {
+  return id != MCI_NOTHING && renderer->ramps && renderer->ramps[id];
+}
+
+static const char always[] = "1";
+
+typedef struct {
+  const char *first, *each; /* what the first lane, and lane `lane`, add to the form's position */
+  const char *consecutive, *same; /* conditions: NULL for never, `always`, or a test */
+} addresses;
+
+static addresses addresses_of(mci_renderer *renderer, int form, int extra) {
+  const int64_t stride = lane_stride(renderer, form);
+  const char *step = stride ? mci_stride(renderer, form, renderer->lane_loop) : "0";
+  addresses at = {.first = ""};
+  if (extra != MCI_NOTHING)
+    at.first = MCI_TEXT(renderer, is_ramp(renderer, extra) ? " + r%d" : " + v%d[0]", extra);
+  if (!differs_by_lane(renderer, extra)) {
+    at.consecutive = stride == 1 ? always : NULL;
+    at.same = stride == 0 ? always : NULL;
+  } else if (is_ramp(renderer, extra)) {
+    at.first = MCI_TEXT(renderer, "%s + d%d * (i%d - start)", at.first, extra, renderer->lane_loop);
+    step = MCI_TEXT(renderer, "(%s + d%d)", step, extra);
+    at.consecutive = MCI_TEXT(renderer, "__builtin_expect(%s == 1, 1)", step);
+    at.same = MCI_TEXT(renderer, "%s == 0", step);
+  } else {
+    mci_include(renderer, "kernels/host/indices.h");
+    at.consecutive = MCI_TEXT(renderer, "goes_by(v%d, 1 - %s)", extra, step);
+    at.same = stride ? NULL : MCI_TEXT(renderer, "goes_by(v%d, 0)", extra);
+    at.each = MCI_TEXT(renderer, " + lane * %s + v%d[lane]", step, extra);
+    return at;
+  }
+  at.each = MCI_TEXT(renderer, "%s + lane * %s", at.first, step);
+  return at;
 }
 
 static const char *lanes_in_use(const mci_renderer *renderer) {
@@ -30,27 +69,43 @@ const char *mci_load_run(mci_renderer *renderer, const mci_instruction *load, co
                   count);
 }
 
+static int locality_of(const mci_renderer *renderer, const mci_instruction *load) {
+  const int hint = renderer->schedule->buffers.items[load->buffer].load_hint;
+  return hint & MCI_L2_STREAMS ? 0 : hint == MCI_HINTED ? 3 : 2;
+}
+
+/* A load cannot name a cache level, but a prefetch that runs ahead of it can. */
+static const char *load_consecutive(mci_renderer *renderer, const mci_instruction *load,
+                                    const char *more) {
+  const char *first = mci_element_text(renderer, load->buffer, load->form, more,
+                                       load->part == MCI_WHOLE ? MCI_WHOLE : MCI_REAL_PART);
+  const char *run = mci_load_run(renderer, load, first);
+  if (!renderer->schedule->buffers.items[load->buffer].load_hint) return run;
+  return MCI_TEXT(renderer, "(PREFETCH_AHEAD(&%s, %d), %s)", first, locality_of(renderer, load),
+                  run);
+}
+
+static const char *choice(mci_renderer *renderer, const char *test, const char *then,
+                          const char *otherwise) {
+  return test == always ? then : MCI_TEXT(renderer, "%s ? %s : %s", test, then, otherwise);
+}
+
 const char *mci_host_load(mci_renderer *renderer, const mci_instruction *load) {
   const char *type = mci_type_name(load->dtype), *count = lanes_in_use(renderer);
-  const int64_t stride = lane_stride(renderer, load->form);
   const mci_part part = (mci_part)load->part;
-  if (load->operands[0] == MCI_NOTHING && stride == 0) {
-    return MCI_TEXT(renderer, "SPLAT(v%s, %s)", type,
-                    mci_element_text(renderer, load->buffer, load->form, "", part));
+  const addresses at = addresses_of(renderer, load->form, load->operands[0]);
+  const char *first = mci_element_text(renderer, load->buffer, load->form, at.first, part);
+  if (!differs_by_lane(renderer, load->operands[0]) && lane_stride(renderer, load->form) == 2 &&
+      part == MCI_WHOLE && mci_is_written_in(renderer, 2) && strcmp(count, "LANES") == 0) {
+    return MCI_TEXT(renderer, "LOAD_EVERY_OTHER(v%s, &%s)", type, first);
   }
-  if (load->operands[0] == MCI_NOTHING && stride == 2 && part == MCI_WHOLE &&
-      mci_is_written_in(renderer, stride) && strcmp(count, "LANES") == 0) {
-    return MCI_TEXT(renderer, "LOAD_EVERY_OTHER(v%s, &%s)", type,
-                    mci_element_text(renderer, load->buffer, load->form, "", part));
-  }
-  if (load->operands[0] != MCI_NOTHING || stride != 1) {
-    const char *more = lane_offset(renderer, load->form, load->operands[0]);
-    return MCI_TEXT(renderer, "GATHER(v%s, %s, %s)", type,
-                    mci_element_text(renderer, load->buffer, load->form, more, part), count);
-  }
-  return mci_load_run(renderer, load,
-                      mci_element_text(renderer, load->buffer, load->form, "",
-                                       part == MCI_WHOLE ? part : MCI_REAL_PART));
+  const char *text =
+      MCI_TEXT(renderer, "GATHER(v%s, %s, %s)", type,
+               mci_element_text(renderer, load->buffer, load->form, at.each, part), count);
+  if (at.same)
+    text = choice(renderer, at.same, MCI_TEXT(renderer, "SPLAT(v%s, %s)", type, first), text);
+  if (!at.consecutive) return text;
+  return choice(renderer, at.consecutive, load_consecutive(renderer, load, at.first), text);
 }
 
 void mci_write_prefetches(mci_renderer *renderer, int loop, int steps, const char *more) {
@@ -64,8 +119,9 @@ void mci_write_prefetches(mci_renderer *renderer, int loop, int steps, const cha
     }
     const char *ahead =
         MCI_TEXT(renderer, " + %d * %s%s", steps, mci_stride(renderer, load->form, loop), more);
-    mci_line(renderer, "PREFETCH(&%s);",
-             mci_element_text(renderer, load->buffer, load->form, ahead, (mci_part)load->part));
+    mci_line(renderer, "PREFETCH(&%s, %d);",
+             mci_element_text(renderer, load->buffer, load->form, ahead, (mci_part)load->part),
+             locality_of(renderer, load));
   }
 }
 
@@ -78,31 +134,94 @@ const char *mci_host_index(mci_renderer *renderer, const mci_instruction *index)
                   mci_stride(renderer, index->form, renderer->lane_loop));
 }
 
-void mci_host_store(mci_renderer *renderer, const mci_store *store) {
-  const int real = store->values[0], imag = store->values[1];
-  const mci_part part = imag == MCI_NOTHING ? MCI_WHOLE : MCI_REAL_PART;
-  const char *count = renderer->lane_loop == MCI_NOTHING ? "1" : renderer->lane_count;
-  if (store->extra == MCI_NOTHING && lane_stride(renderer, store->form) == 1 &&
-      (store->guard == MCI_NOTHING || part == MCI_WHOLE)) {
-    const char *first = mci_element_text(renderer, store->buffer, store->form, "", part);
-    const char *type = mci_type_name(renderer->kernel->instructions.items[real].dtype);
-    const char *how = renderer->streaming ? "STREAM" : "STORE";
-    if (part != MCI_WHOLE) {
-      mci_line(renderer, "STORE_PARTS(%s, &%s, v%d, v%d, %s);", how, first, real, imag, count);
-    } else if (store->guard == MCI_NOTHING) {
-      mci_line(renderer, "%s(&%s, v%d, %s);", how, first, real, count);
-    } else {
-      mci_line(renderer, "STORE(&%s, PICK(TEST(v%s, v%d), v%d, LOAD(v%s, &%s, %s)), %s);", first,
-               type, store->guard, real, type, first, count, count);
-    }
-    return;
+static double stored_bytes(const mci_renderer *renderer, const mci_store *store) {
+  return mci_dtype_bytes(renderer->schedule->buffers.items[store->buffer].dtype);
+}
+
+/* Streaming stores go round the cache, which spares reading the lines that they overwrite. */
+bool mci_streams(const mci_renderer *renderer, const mci_store *store) {
+  const mci_kernel *kernel = renderer->kernel;
+  const int loop = renderer->lane_loop,
+            end = mci_stores_in_sweep(kernel) ? kernel->loop_count : kernel->outer_count;
+  if (loop != end - 1 || (store->guard != MCI_NOTHING && !is_ramp(renderer, store->guard)))
+    return false;
+  if (differs_by_lane(renderer, store->extra) ? !is_ramp(renderer, store->extra)
+                                              : lane_stride(renderer, store->form) != 1) {
+    return false;
   }
-  const char *more = lane_offset(renderer, store->form, store->extra);
-  const char *guard =
-      store->guard == MCI_NOTHING ? "" : MCI_TEXT(renderer, "if (v%d[lane]) ", store->guard);
+  const int hint = renderer->schedule->buffers.items[store->buffer].store_hint;
+  if (hint) return hint & MCI_L2_STREAMS;
+  const double bytes = stored_bytes(renderer, &kernel->stores.items[0]);
+  return bytes * (double)mci_iterations(kernel, 0, end) * (double)(kernel->repeats + 1) >=
+             STREAM_BYTES &&
+         bytes * (double)kernel->extent[loop] >= STREAM_RUN &&
+         mci_can_step_back(renderer, loop, true);
+}
+
+static mci_part first_part(const mci_store *store) {
+  return store->values[1] == MCI_NOTHING ? MCI_WHOLE : MCI_REAL_PART;
+}
+
+const char *mci_first_stored(mci_renderer *renderer, const mci_store *store) {
+  return mci_element_text(renderer, store->buffer, store->form,
+                          addresses_of(renderer, store->form, store->extra).first,
+                          first_part(store));
+}
+
+static void store_run(mci_renderer *renderer, const mci_store *store, const char *count) {
+  const char *first = mci_first_stored(renderer, store);
+  const char *how = renderer->streaming && mci_streams(renderer, store) ? "STREAM" : "STORE";
+  if (first_part(store) == MCI_WHOLE) {
+    mci_line(renderer, "%s(&%s, v%d, %s);", how, first, store->values[0], count);
+  } else {
+    mci_line(renderer, "STORE_PARTS(%s, &%s, v%d, v%d, %s);", how, first, store->values[0],
+             store->values[1], count);
+  }
+}
+
+static void store_lanes(mci_renderer *renderer, const mci_store *store, const char *guard,
+                        const char *more, const char *count) {
   for (int i = 0; i < 2 && store->values[i] != MCI_NOTHING; i++) {
     mci_line(renderer, "SCATTER(%s%s = v%d[lane], %s);", guard,
-             mci_element_text(renderer, store->buffer, store->form, more, i ? MCI_IMAG_PART : part),
+             mci_element_text(renderer, store->buffer, store->form, more,
+                              i ? MCI_IMAG_PART : first_part(store)),
              store->values[i], count);
   }
+}
+
+void mci_host_store(mci_renderer *renderer, const mci_store *store) {
+  const char *count = renderer->lane_loop == MCI_NOTHING ? "1" : renderer->lane_count;
+  const addresses at = addresses_of(renderer, store->form, store->extra);
+  const int depth = renderer->depth;
+  const char *whole = at.consecutive, *guard = "";
+  if (is_ramp(renderer, store->guard)) {
+    mci_open_block(renderer, "if (r%d)", store->guard);
+  } else if (store->guard != MCI_NOTHING) {
+    /* Writing back what was there is safe only where no other iteration has the same address. */
+    if (store->extra == MCI_NOTHING && whole && first_part(store) == MCI_WHOLE) {
+      const char *first = mci_first_stored(renderer, store);
+      const char *type =
+          mci_type_name(renderer->kernel->instructions.items[store->values[0]].dtype);
+      mci_line(renderer, "STORE(&%s, PICK(TEST(v%s, v%d), v%d, LOAD(v%s, &%s, %s)), %s);", first,
+               type, store->guard, store->values[0], type, first, count, count);
+      return;
+    }
+    guard = MCI_TEXT(renderer, "if (v%d[lane]) ", store->guard);
+    if (whole) {
+      mci_include(renderer, "kernels/host/indices.h");
+      whole = MCI_TEXT(renderer, "%s && ALL_LANES(v%d)", whole, store->guard);
+    }
+  }
+  if (whole == always) {
+    store_run(renderer, store, count);
+  } else {
+    if (whole) {
+      mci_open_block(renderer, "if (%s)", whole);
+      store_run(renderer, store, count);
+      mci_close_block(renderer);
+      mci_open_block(renderer, "else");
+    }
+    store_lanes(renderer, store, guard, at.each, count);
+  }
+  mci_close_blocks(renderer, depth);
 }

@@ -1,5 +1,5 @@
-/* Loads and stores on the host whose address depends on a value. If all lanes share that value, as
- * they do along a row that is gathered or scattered whole, the access is one vector. */
+/* Scatters and reports of faults on the host. If all lanes share an index, as they do along a row
+ * that is scattered whole, the access is one vector. */
 #include "jit/render/host.h"
 
 static bool is_same_in_all_lanes(const mci_renderer *renderer, int value) {
@@ -16,21 +16,6 @@ static int64_t lane_stride(const mci_renderer *renderer, int form) {
 static const char *first_element(mci_renderer *renderer, int buffer, int form, int extra,
                                  mci_part part) {
   return mci_element_text(renderer, buffer, form, MCI_TEXT(renderer, " + v%d[0]", extra), part);
-}
-
-const char *mci_host_indexed_load(mci_renderer *renderer, const mci_instruction *load) {
-  const int extra = load->operands[0];
-  const int64_t stride = lane_stride(renderer, load->form);
-  if (extra == MCI_NOTHING || !is_same_in_all_lanes(renderer, extra) || (stride && stride != 1))
-    return mci_host_load(renderer, load);
-  const mci_part part = (mci_part)load->part;
-  if (stride == 0) {
-    return MCI_TEXT(renderer, "SPLAT(v%s, %s)", mci_type_name(load->dtype),
-                    first_element(renderer, load->buffer, load->form, extra, part));
-  }
-  return mci_load_run(renderer, load,
-                      first_element(renderer, load->buffer, load->form, extra,
-                                    part == MCI_WHOLE ? part : MCI_REAL_PART));
 }
 
 static mc_dtype dtype_of(const mci_renderer *renderer, const mci_store *store) {
@@ -72,9 +57,8 @@ static void combine_each_lane(mci_renderer *renderer, const mci_store *store) {
 }
 
 void mci_host_indexed_store(mci_renderer *renderer, const mci_store *store) {
-  if (store->extra != MCI_NOTHING && store->guard != MCI_NOTHING &&
-      store->values[1] == MCI_NOTHING && lane_stride(renderer, store->form) == 1 &&
-      is_same_in_all_lanes(renderer, store->extra) &&
+  if (mci_scatters(renderer->kernel) && store->values[1] == MCI_NOTHING &&
+      lane_stride(renderer, store->form) == 1 && is_same_in_all_lanes(renderer, store->extra) &&
       is_same_in_all_lanes(renderer, store->guard)) {
     store_row(renderer, store);
   } else if (mci_combines(store->writing)) {

@@ -4,11 +4,8 @@
 #include "jit/render/host.h"
 
 enum {
-  WAYS = 4,                /* enough to hide an addition's latency */
-  HEAVY_COST = 64,         /* A body this costly is written only once, to compile faster. */
-  STREAM_BYTES = 16 << 20, /* Results this large would not stay in cache for the next reader. */
-  STREAM_RUN = 512,        /* bytes in a row, so that most of its cache lines are whole */
-
+  WAYS = 4,        /* enough to hide an addition's latency */
+  HEAVY_COST = 64, /* A body this costly is written only once, to compile faster. */
 };
 
 void mci_open_loops(mci_renderer *renderer, int first, int end) {
@@ -48,18 +45,13 @@ static int stored_bytes(const mci_renderer *renderer, const mci_store *store) {
   return mci_dtype_bytes(renderer->schedule->buffers.items[store->buffer].dtype);
 }
 
-/* Streaming stores go round the cache, which spares reading the lines that they overwrite. */
-static bool should_stream(const mci_renderer *renderer, int loop) {
+/* The first, or NULL. */
+static const mci_store *streamed_store(const mci_renderer *renderer) {
   const mci_kernel *kernel = renderer->kernel;
-  const mci_store *store = &kernel->stores.items[0];
-  const int end = mci_stores_in_sweep(kernel) ? kernel->loop_count : kernel->outer_count;
-  if (loop != end - 1) return false;
-  const double bytes = (double)(mci_iterations(kernel, 0, end) * stored_bytes(renderer, store)) *
-                       (double)(kernel->repeats + 1);
-  return bytes >= STREAM_BYTES && store->extra == MCI_NOTHING &&
-         kernel->forms.items[store->form].stride[loop] == 1 &&
-         kernel->extent[loop] * stored_bytes(renderer, store) >= STREAM_RUN &&
-         mci_can_step_back(renderer, loop, true);
+  for (int i = 0; i < kernel->stores.count; i++) {
+    if (mci_streams(renderer, &kernel->stores.items[i])) return &kernel->stores.items[i];
+  }
+  return NULL;
 }
 
 static const char *way_position(mci_renderer *renderer, const mci_lane_loop *loop, int way) {
@@ -75,27 +67,30 @@ void mci_open_way(mci_renderer *renderer, const mci_lane_loop *loop, int way) {
 }
 
 void mci_place_vector(mci_renderer *renderer, mci_lane_loop *loop, const char *at) {
-  if (mci_can_step_back(renderer, loop->loop, loop->stores || loop->keeps_positions)) {
+  const bool steps_back =
+      mci_can_step_back(renderer, loop->loop, loop->stores || loop->keeps_positions);
+  if (steps_back && !renderer->ramps) {
     mci_line(renderer, "const i64 from = LEAST(%s, %s - LANES);", at, loop->last);
     loop->mask = MCI_TEXT(renderer, "LANE_NUMBERS(vbool) >= SPLAT(vbool, %s - from)", at);
   } else {
+    /* A stretch may be shorter than a vector. Only maps have them, and those ignore the mask. */
+    if (steps_back) at = MCI_TEXT(renderer, "MOST(LEAST(%s, %s - LANES), start)", at, loop->last);
     mci_line(renderer, "const i64 from = %s, count = LEAST(%s - from, LANES);", at, loop->last);
     loop->mask = "LANE_NUMBERS(vbool) < SPLAT(vbool, count)";
     renderer->lane_count = "count";
   }
 }
 
-/* Opens the loop, which then goes to `stop`: through the head, the whole lines of the first store,
- * and the tail. */
+/* Opens the loop, which then goes to `stop`: through the head, the whole lines of the first store
+ * that streams, and the tail. */
 static void open_streamed_loop(mci_renderer *renderer, mci_lane_loop *loop) {
-  const mci_store *store = &renderer->kernel->stores.items[0];
-  const mci_part part = store->values[1] == MCI_NOTHING ? MCI_WHOLE : MCI_REAL_PART;
+  const mci_store *store = streamed_store(renderer);
   mci_open_block(renderer, "%s", "");
-  mci_line(renderer, "const i64 i%d = first;", loop->loop);
-  mci_line(renderer, "const span lines = whole_lines(&%s, first, %s, %d);",
-           mci_element_text(renderer, store->buffer, store->form, "", part), loop->last,
+  mci_line(renderer, "const i64 i%d = %s;", loop->loop, loop->first);
+  mci_line(renderer, "const span lines = whole_lines(&%s, %s, %s, %d);",
+           mci_first_stored(renderer, store), loop->first, loop->last,
            stored_bytes(renderer, store));
-  mci_open_block(renderer, "for (i64 at = first; at < %s;)", loop->last);
+  mci_open_block(renderer, "for (i64 at = %s; at < %s;)", loop->first, loop->last);
   mci_line(renderer, "const i64 streams = at >= lines.begin && at < lines.end;");
   mci_line(renderer, "const i64 stop = streams ? lines.end : at < lines.begin ? lines.begin : %s;",
            loop->last);
@@ -133,12 +128,14 @@ static void write_phases(mci_renderer *renderer, mci_lane_loop *loop) {
 void mci_write_lane_loop(mci_renderer *renderer, mci_lane_loop loop) {
   renderer->lane_loop = loop.loop;
   renderer->lane_count = "LANES";
-  renderer->streaming = loop.stores && !loop.keeps_positions && should_stream(renderer, loop.loop);
   const int depth = renderer->depth;
+  loop.first = "first";
+  mci_open_stretches(renderer, &loop);
+  renderer->streaming = loop.stores && !loop.keeps_positions && streamed_store(renderer);
   if (renderer->streaming) {
     open_streamed_loop(renderer, &loop);
   } else {
-    mci_open_block(renderer, "for (i64 at = first; at < %s;)", loop.last);
+    mci_open_block(renderer, "for (i64 at = %s; at < %s;)", loop.first, loop.last);
   }
   if (loop.phased && mci_has_phases(renderer)) {
     write_phases(renderer, &loop);
@@ -148,5 +145,6 @@ void mci_write_lane_loop(mci_renderer *renderer, mci_lane_loop loop) {
   }
   mci_close_blocks(renderer, depth);
   renderer->streaming = false;
+  renderer->ramps = NULL;
   renderer->lane_loop = MCI_NOTHING;
 }

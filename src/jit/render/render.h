@@ -33,6 +33,7 @@ typedef struct {
   /* On the host: the loop that lanes run along, or MCI_NOTHING, and how many are in use. */
   int lanes, lane_loop;
   const char *lane_count;
+  const bool *ramps; /* of each instruction, within a stretch; else NULL */
   bool streaming, has_streamed;
 } mci_renderer;
 

@@ -58,6 +58,8 @@ static const char *op_text(mci_renderer *renderer, const mci_instruction *instru
     return MCI_TEXT(renderer, "PICK(TEST(v%s, v%d), v%d, v%d)", mci_type_name(to), operands[0],
                     operands[1], operands[2]);
   }
+  if (instruction->op == MCI_OP_BITCAST)
+    return MCI_TEXT(renderer, "BITS(v%s, v%d)", mci_type_name(to), operands[0]);
   if (instruction->op == MCI_OP_CAST) {
     if (!mci_is_half(from) && !mci_is_half(to))
       return conversion(renderer, MCI_TEXT(renderer, "v%d", operands[0]), from, to);

@@ -83,7 +83,9 @@ static __attribute__((noinline, unused)) void copy_part(void *to, const void *fr
   SHUFFLE(LOAD(type, pointer, LANES), LOAD(type, (pointer) + LANES - 1, LANES), \
           EACH_LANE(LANE_OF_EVERY_OTHER, 0))
 
-#define PREFETCH(pointer) __builtin_prefetch(pointer, 0, 2)
+/* The locality is 3 for all levels of cache, 2 for all but the first, and 0 for data used once. */
+#define PREFETCH(pointer, locality) __builtin_prefetch(pointer, 0, locality)
+#define PREFETCH_AHEAD(pointer, locality) PREFETCH((const char *)(pointer) + 1024, locality)
 
 /* A store that goes round the cache, where the processor has one, the address is aligned for it
  * and the variable `streams` is true.

@@ -71,8 +71,10 @@ MATC_SIMULATOR_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
 MATC_SIMULATOR_ATOMIC(atomicCAS, old == value ? second : old)
 
 #define __ldg(address) (*(address))
+#define __ldca(address) (*(address))
 #define __ldcg(address) (*(address))
 #define __ldcs(address) (*(address))
+#define __stwb(address, value) ((void)(*(address) = (value)))
 #define __stcg(address, value) ((void)(*(address) = (value)))
 #define __stcs(address, value) ((void)(*(address) = (value)))
 
