@@ -4,6 +4,7 @@
 
 #include "core/graph.h"
 #include "expr/handle.h"
+#include "jit/library.h"
 #include "plans/plan.h"
 
 static void destroy(mci_held_plan *plan) {
@@ -133,6 +134,7 @@ static mc_status prepare(mci_held_plan *plan, mc_exec exec, mc_expr statement,
   mci_target target;
   MCI_TRY(read_statement(plan, exec, mci_resolve(statement)));
   MCI_TRY(mci_parse_wishes(options, option_count, &wishes));
+  MCI_TRY(mci_check_compute(&plan->runner.program, wishes.compute));
   MCI_TRY(draft_variants(plan, &wishes, &target));
   if (!handle) return MC_OK;
   MCI_TRY(load_variants(plan, &wishes, &target));
