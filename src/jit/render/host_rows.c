@@ -5,6 +5,7 @@ enum {
   KEPT_VALUES = 2,            /* costly ones, kept on the stack from one sweep for the next */
   KEPT_COST = 8,              /* at least */
   KEPT_LENGTH = 16384,        /* at most */
+  STREAM_LENGTH = 1024,       /* at least, of a run that the processor prefetches by itself */
   SPREAD_LENGTH = 8192,       /* at least, of a row whose ways lie apart */
   SPREAD_ITERATIONS = 1 << 20 /* at least, for the rows not to be in cache already */
 };
@@ -51,10 +52,20 @@ static void write_prefetches(mci_renderer *renderer, const mci_lane_loop *loop) 
                loop->sweep - 1, mci_extent(renderer, loop->loop), shares));
 }
 
+/* A row of many short runs gives the processor no stream to follow, so each run fetches its like in
+ * the next row. */
+static bool has_scattered_runs(const mci_kernel *kernel) {
+  return kernel->sweeps == 1 && kernel->loop_count > kernel->outer_count + 1 &&
+         kernel->extent[kernel->loop_count - 1] < STREAM_LENGTH &&
+         mci_iterations(kernel, 0, kernel->loop_count) >= SPREAD_ITERATIONS;
+}
+
 static void write_way_values(mci_renderer *renderer, const mci_lane_loop *loop, int way) {
   const kept_values *kept = loop->context;
   mci_open_way(renderer, loop, way);
   if (loop->sweep > 0 && way % 2 == 0) write_prefetches(renderer, loop);
+  if (way % 2 == 0 && has_scattered_runs(renderer->kernel))
+    mci_write_prefetches(renderer, renderer->kernel->outer_count - 1, 1, "");
   for (int i = 0; i < kept->count; i++) {
     const int id = kept->values[i];
     if (kept->first_sweep[i] >= loop->sweep) continue;
