@@ -221,6 +221,18 @@ TEST_F(Contractions, LosePrecisionOnlyWhenAPlanAllowsIt) {
   EXPECT_EQ(product(MC_COMPUTE(MC_F16))[3], on_cuda() ? INFINITY : 0x1p20);
 }
 
+TEST_F(Contractions, RefuseMorePrecisionThanTheirOperandsHave) {
+  const Expr a = sized({20, 20}), wide = cast(a, MC_F64);
+  const auto estimate = [&](Expr e) {
+    return mc_workspace_estimate(executor(), assign(a, e), MC_COMPUTE(MC_F64));
+  };
+  for (const Expr e : {matmul(a, a), einsum("ij,ij->i", {a, a})}) {
+    EXPECT_EQ(estimate(e), SIZE_MAX);
+    EXPECT_TRUE(failed_with(MC_ERROR_DTYPE, "mc_cast its operands to f64"));
+  }
+  EXPECT_NE(estimate(matmul(cast(a * a, MC_F64), wide)), SIZE_MAX);
+}
+
 TEST_F(Capture, AScaledProductReplays) {
   const Stream stream;
   const Expr a = matrix(2, 2, {1, 2, 3, 4}), c = matrix(2, 2, {1, 1, 1, 1}), d = sized({2, 2});
