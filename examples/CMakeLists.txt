@@ -6,6 +6,11 @@ if(MATC_WITH_FFTW AND MATC_WITH_OPENBLAS)
 else()
   matc_add_program(quickstart TEST_ON simulator gpu) # Its transforms would fail on the host.
 endif()
+if(MATC_WITH_OPENBLAS)
+  matc_add_program(contraction TEST_ON host simulator gpu)
+else()
+  matc_add_program(contraction TEST_ON simulator gpu)
+endif()
 matc_add_program(black_scholes TEST_ON host simulator gpu TEST_ARGUMENTS 1003)
 
 if(TARGET CUDA::cudart)

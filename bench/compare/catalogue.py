@@ -6,6 +6,8 @@ workloads.c defines the inputs and matc's side of each workload, under the same 
 from dataclasses import dataclass
 from enum import Enum
 
+from formulas import CONTRACTIONS
+
 GEOMETRIC_MEAN_TARGET = 1.5
 
 
@@ -13,6 +15,7 @@ class Group(Enum):
     MAIN = "Main workloads"  # the ones in the geometric mean
     SMALL = "Small run"
     OTHER = "Other expressions"
+    CONTRACTIONS = "Contractions"
 
 
 @dataclass(frozen=True)
@@ -83,5 +86,6 @@ WORKLOADS = {
         *(Workload(*row, Group.MAIN) for row in _MAIN),
         Workload("quickstart_16", "quickstart", _QUICKSTART, group=Group.SMALL),
         *(Workload(*row) for row in _OTHER),
+        *(Workload(name, name, text, group=Group.CONTRACTIONS) for name, text in CONTRACTIONS.items()),
     )
 }

@@ -3,12 +3,28 @@ and torch.compile compile them."""
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 Array: TypeAlias = Any  # whichever library's
 
 EPSILON = 1e-5
 RESAMPLING_RATIO = 1000
+
+# Each is a workload, and a formula, of that name.
+CONTRACTIONS = {
+    "einsum_gemm": "abcd,cdef->abef",
+    "einsum_thin": "abcd,bd->ca",
+    "einsum_heads": "bqhd,bkhd->bhqk",
+    "einsum_shuffled": "aebf,dfce->abcd",
+    "einsum_tucker": "abc,ia,jb,kc->ijk",
+}
+
+
+def contraction(library: Any, subscripts: str) -> Callable[..., Array]:
+    # PyTorch has no such argument, and always looks for a good order.
+    options = {} if library.__name__ == "torch" else {"optimize": True}
+    return partial(library.einsum, subscripts, **options)
 
 
 class Formulas:
@@ -17,6 +33,8 @@ class Formulas:
         self.library = library
         self.erf = erf
         self.permute_axes = permute
+        for name, subscripts in CONTRACTIONS.items():
+            setattr(self, name, contraction(library, subscripts))
 
     def normcdf(self, x: Array) -> Array:
         # Cheaper than matc's, which also keeps its relative accuracy in the lower tail.

@@ -136,6 +136,26 @@ static mc_expr resample(const mc_tensor *inputs) {
   return mc_mul(mc_irfft(low_band, MC_N(length)), 1.0 / RESAMPLING_RATIO);
 }
 
+static mc_expr einsum_gemm(const mc_tensor *inputs) {
+  return mc_einsum_n("abcd,cdef->abef", inputs, 2);
+}
+
+static mc_expr einsum_thin(const mc_tensor *inputs) {
+  return mc_einsum_n("abcd,bd->ca", inputs, 2);
+}
+
+static mc_expr einsum_heads(const mc_tensor *inputs) {
+  return mc_einsum_n("bqhd,bkhd->bhqk", inputs, 2);
+}
+
+static mc_expr einsum_shuffled(const mc_tensor *inputs) {
+  return mc_einsum_n("aebf,dfce->abcd", inputs, 2);
+}
+
+static mc_expr einsum_tucker(const mc_tensor *inputs) {
+  return mc_einsum_n("abc,ia,jb,kc->ijk", inputs, 4);
+}
+
 /* An input between -1 and 1. */
 #define UNIT(...) \
   { {__VA_ARGS__}, -1, 1 }
@@ -183,6 +203,20 @@ const workload workloads[] = {
     {"fft_columns", fft_columns, HOST, MC_C64, {UNIT(2000, 2000)}},
     {"matmul_4x4", matrix_product, HOST, MC_F32, {UNIT(100000, 4, 4), UNIT(100000, 4, 4)}},
 
+    {"einsum_gemm", einsum_gemm, HOST, MC_F32, {UNIT(32, 32, 32, 32), UNIT(32, 32, 32, 32)}},
+    {"einsum_thin", einsum_thin, HOST, MC_F32, {UNIT(64, 64, 64, 64), UNIT(64, 64)}},
+    {"einsum_heads", einsum_heads, HOST, MC_F32, {UNIT(8, 256, 8, 64), UNIT(8, 256, 8, 64)}},
+    {"einsum_shuffled",
+     einsum_shuffled,
+     HOST,
+     MC_F32,
+     {UNIT(48, 16, 48, 16), UNIT(48, 16, 48, 16)}},
+    {"einsum_tucker",
+     einsum_tucker,
+     HOST,
+     MC_F32,
+     {UNIT(192, 192, 192), UNIT(48, 192), UNIT(48, 192), UNIT(48, 192)}},
+
     /* A GPU's L2 cache holds tens of megabytes, and a launch takes a few microseconds to reach full
      * speed. The large ones move about a gigabyte or more, so that neither counts. */
     {"copy", identity, CUDA, MC_F32, {UNIT(1 << 28)}},
@@ -209,6 +243,19 @@ const workload workloads[] = {
     {"resample", resample, CUDA, MC_F32, {UNIT(100000000)}},
     {"matmul_plain", matrix_product, CUDA, MC_F32, {UNIT(8192, 8192), UNIT(8192, 8192)}},
     {"matmul", matmul, CUDA, MC_F32, {UNIT(8192, 8192), UNIT(8192, 8192)}},
+    {"einsum_gemm", einsum_gemm, CUDA, MC_F32, {UNIT(64, 64, 64, 64), UNIT(64, 64, 64, 64)}},
+    {"einsum_thin", einsum_thin, CUDA, MC_F32, {UNIT(128, 128, 128, 128), UNIT(128, 128)}},
+    {"einsum_heads", einsum_heads, CUDA, MC_F32, {UNIT(16, 1024, 16, 64), UNIT(16, 1024, 16, 64)}},
+    {"einsum_shuffled",
+     einsum_shuffled,
+     CUDA,
+     MC_F32,
+     {UNIT(96, 32, 96, 32), UNIT(96, 32, 96, 32)}},
+    {"einsum_tucker",
+     einsum_tucker,
+     CUDA,
+     MC_F32,
+     {UNIT(256, 256, 256), UNIT(128, 256), UNIT(128, 256), UNIT(128, 256)}},
 };
 
 const int workload_count = sizeof workloads / sizeof workloads[0];

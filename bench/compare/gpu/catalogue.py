@@ -6,6 +6,7 @@ workloads.c defines the inputs and matc's side of each workload, under the same 
 from dataclasses import dataclass
 
 from catalogue import Peer
+from formulas import CONTRACTIONS
 
 COPY = "copy"  # Its bare call is the copy that bandwidths are measured against.
 SMALL_RUN = "quickstart_16"  # It is the CPU's time that is measured.
@@ -47,5 +48,6 @@ WORKLOADS = {
         Workload("matmul_plain", "matmul(a, b)", "matrix_product", bare_factor=1.03),
         Workload("matmul", "matmul(b + 2, d)", "matmul"),
         Workload("nearest", "the least squared distance to a centre", "nearest"),
+        *(Workload(name, subscripts, name) for name, subscripts in CONTRACTIONS.items()),
     )
 }

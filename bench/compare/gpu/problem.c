@@ -24,12 +24,13 @@ CUdeviceptr device_address(const problem *task, mc_tensor t) {
 }
 
 /* Shrinking keeps equal sizes equal, and leaves the longest signals enough to resample. */
-static mc_shape shape_of_input(const input *description, bool tiny) {
+static mc_shape shape_of_input(const workload *work, int number, bool tiny) {
+  const input *description = &work->inputs[number];
   mc_shape shape = {0};
   while (shape.rank < MAX_INPUT_RANK && description->sizes[shape.rank]) {
     int64_t size = description->sizes[shape.rank];
     if (tiny && size > 32) size = size > 1 << 20 ? 6 * (int64_t)RESAMPLING_RATIO : 8 + size % 43;
-    shape.dim[shape.rank++] = tiny && description->sizes[2] ? least(size, 9) : size;
+    shape.dim[shape.rank++] = tiny && work->inputs[0].sizes[2] ? least(size, 9) : size;
   }
   return shape;
 }
@@ -65,7 +66,7 @@ static void compute_samples(problem *task, bool tiny) {
   for (int i = 0; i < task->data.input_count; i++) {
     const mc_tensor whole = task->data.inputs[i];
     inputs[i] = (pattern){host_address(task->patterns[i]), mc_count(task->patterns[i]),
-                          mc_count(whole), mc_size(whole, -1)};
+                          mc_count(whole), mc_size(whole, -1), mc_shape_of(whole)};
   }
   const int64_t count = mc_count(task->data.result);
   const int64_t samples = tiny ? count : least(count, method->samples);
@@ -91,7 +92,7 @@ problem make_problem(const workload *work, bool tiny) {
   problem task = {.work = work, .exec = mc_cuda(gpu.stream)};
   uint64_t state = 0;
   for (int i = 0; i < MAX_INPUTS && work->inputs[i].sizes[0]; i++) {
-    const mc_tensor whole = mc_temp(mc_new(work->dtype, shape_of_input(&work->inputs[i], tiny)));
+    const mc_tensor whole = mc_temp(mc_new(work->dtype, shape_of_input(work, i, tiny)));
     const int64_t period = least(mc_count(whole), tiny ? TINY_PERIOD : PERIOD);
     task.patterns[i] = mc_temp(mc_new(work->dtype, MC_SHAPE(period)));
     fill_array(task.patterns[i], &work->inputs[i], &state);

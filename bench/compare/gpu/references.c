@@ -1,5 +1,6 @@
 #include "references.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -158,6 +159,68 @@ static double complex matmul(const pattern *inputs, int64_t index) {
   return shifted_product(inputs, index, 2);
 }
 
+enum { LETTERS = 128 };
+
+/* The product of the inputs' elements at one position of each label. */
+static double term_at(const char *labels, const pattern *inputs, const int64_t *position) {
+  double term = 1;
+  for (int64_t index = 0, axis = 0;; labels++) {
+    if (isalpha(*labels)) {
+      index = index * inputs->shape.dim[axis++] + position[(int)*labels];
+      continue;
+    }
+    term *= at(inputs++, index);
+    if (*labels != ',') return term;
+    index = axis = 0;
+  }
+}
+
+/* Every term in turn. The subscripts have letters, commas and an arrow. */
+static double contraction(const char *subscripts, const pattern *inputs, int64_t index) {
+  const char *arrow = strchr(subscripts, '-');
+  int64_t size[LETTERS] = {0}, position[LETTERS] = {0};
+  int summed[LETTERS], count = 0, input = 0, axis = 0;
+  for (const char *label = subscripts; label < arrow; label++) {
+    if (*label == ',') {
+      input++, axis = 0;
+      continue;
+    }
+    if (!size[(int)*label] && !strchr(arrow, *label)) summed[count++] = (unsigned char)*label;
+    size[(int)*label] = inputs[input].shape.dim[axis++];
+  }
+  for (const char *label = arrow + strlen(arrow) - 1; isalpha(*label); label--) {
+    position[(int)*label] = index % size[(int)*label];
+    index /= size[(int)*label];
+  }
+  double total = 0;
+  for (int carry = 0; carry < count;) {
+    total += term_at(subscripts, inputs, position);
+    for (carry = 0; carry < count && ++position[summed[carry]] == size[summed[carry]]; carry++)
+      position[summed[carry]] = 0;
+  }
+  return total;
+}
+
+static double complex einsum_gemm(const pattern *inputs, int64_t index) {
+  return contraction("abcd,cdef->abef", inputs, index);
+}
+
+static double complex einsum_thin(const pattern *inputs, int64_t index) {
+  return contraction("abcd,bd->ca", inputs, index);
+}
+
+static double complex einsum_heads(const pattern *inputs, int64_t index) {
+  return contraction("bqhd,bkhd->bhqk", inputs, index);
+}
+
+static double complex einsum_shuffled(const pattern *inputs, int64_t index) {
+  return contraction("aebf,dfce->abcd", inputs, index);
+}
+
+static double complex einsum_tucker(const pattern *inputs, int64_t index) {
+  return contraction("abc,ia,jb,kc->ijk", inputs, index);
+}
+
 const reference *find_reference(const char *workload_name) {
   static const reference references[] = {
       {"copy", identity, 1 << 20},
@@ -176,6 +239,11 @@ const reference *find_reference(const char *workload_name) {
       {"resample", resample, 16},
       {"matmul_plain", matmul_plain, 1 << 14},
       {"matmul", matmul, 1 << 14},
+      {"einsum_gemm", einsum_gemm, 1 << 14},
+      {"einsum_thin", einsum_thin, 1 << 12},
+      {"einsum_heads", einsum_heads, 1 << 20},
+      {"einsum_shuffled", einsum_shuffled, 1 << 16},
+      {"einsum_tucker", einsum_tucker, 16},
   };
   for (size_t i = 0; i < sizeof references / sizeof references[0]; i++) {
     if (strcmp(references[i].workload, workload_name) == 0) return &references[i];

@@ -11,6 +11,7 @@ typedef struct {
   const float *values; /* one period; a complex element takes two */
   int64_t period, count;
   int64_t columns; /* the length of the last axis */
+  mc_shape shape;
 } pattern;
 
 typedef struct {

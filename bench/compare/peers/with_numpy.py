@@ -6,7 +6,7 @@ import numpy as np
 import scipy.fft
 import scipy.special
 
-from formulas import Array
+from formulas import CONTRACTIONS, Array, contraction
 from peers import THREADS, Call
 from peers.in_place import InPlace
 
@@ -44,4 +44,7 @@ class WithNumpy(InPlace):
 
 
 def calls(formula: str, inputs: list[Array], out: Array) -> Iterator[Call]:
+    if formula in CONTRACTIONS:
+        yield Call(contraction(np, CONTRACTIONS[formula]), tuple(inputs))
+        return
     yield Call(getattr(WithNumpy(np, scipy.special.ndtr), formula), (*inputs, out))

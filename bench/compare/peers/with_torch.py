@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import torch
 
-from formulas import Array
+from formulas import CONTRACTIONS, Array, contraction
 from peers import THREADS, Call
 from peers.in_place import InPlace
 
@@ -46,5 +46,8 @@ class WithTorch(InPlace):
 
 
 def calls(formula: str, inputs: list[Array], out: Array) -> Iterator[Call]:
+    if formula in CONTRACTIONS:
+        yield Call(contraction(torch, CONTRACTIONS[formula]), tuple(map(torch.from_numpy, inputs)))
+        return
     function = getattr(WithTorch(torch, torch.special.ndtr), formula)
     yield Call(function, tuple(torch.from_numpy(x) for x in (*inputs, out)))
