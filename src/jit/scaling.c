@@ -49,11 +49,18 @@ static bool read_formula(const match *found, int id, mci_scalar_formula *formula
   return false;
 }
 
-/* Steps under a negation, or under the first multiplication by a scalar. */
+/* A GEMM of halves scales in f32, so f32 arithmetic between a product of halves and a result of
+ * halves is its own. */
+static bool converts(const match *found, const mci_vertex *vertex, mc_dtype from, mc_dtype to) {
+  return mci_is_half(found->root->dtype) && is_map(vertex, MCI_OP_CAST) && vertex->dtype == to &&
+         vertex_at(found, vertex->operands[0])->dtype == from;
+}
+
+/* Steps under a negation, such a widening, or the first multiplication by a scalar. */
 static bool take_factor(const match *found, int *id, mci_scalar_formula *factor, bool *negated) {
   const mci_vertex *vertex = vertex_at(found, *id);
-  if (is_map(vertex, MCI_OP_NEG)) {
-    *negated = !*negated;
+  if (is_map(vertex, MCI_OP_NEG) || converts(found, vertex, found->root->dtype, MC_F32)) {
+    *negated ^= vertex->op == MCI_OP_NEG;
     *id = vertex->operands[0];
     return true;
   }
@@ -95,7 +102,7 @@ static bool has_shape(const mci_node *node, const mci_node *other) {
   return mci_same_shape(node->rank, node->shape, other->rank, other->shape);
 }
 
-/* It reads what the root reads, in the root's dtype. */
+/* Whether a product or an addend reads what the root reads, and has its dtype. */
 static bool goes_with_root(const match *found, const mci_vertex *vertex) {
   return vertex->dtype == found->root->dtype &&
          (vertex->group == found->root->group || vertex->group == MCI_TIMELESS);
@@ -108,12 +115,11 @@ static bool match_product(match *found, int id, int readers) {
   for (int axis = 0; axis < MC_MAX_RANK; axis++) scaling->axis_of[axis] = axis;
   for (int depth = 0; depth < MAX_DEPTH; depth++, readers = 1) {
     const mci_vertex *vertex = vertex_at(found, id);
-    if (found->readers[id] != readers || vertex->feeds_library || !goes_with_root(found, vertex))
-      return false;
+    if (found->readers[id] != readers || vertex->feeds_library) return false;
     if (vertex->kind == MCI_MATMUL) {
       found->product = id;
       scaling->product = vertex->node;
-      return vertex != found->root && !vertex->scaling;
+      return vertex != found->root && !vertex->scaling && goes_with_root(found, vertex);
     }
     if (take_permutation(vertex, scaling->axis_of)) {
       id = vertex->operands[0];
@@ -137,8 +143,8 @@ static bool match_sum(match *found, const mci_vertex *sum, int side, int readers
 }
 
 /* MC_BETA gives where(beta, scaled + beta * addend, scaled). */
-static bool match_choice(match *found) {
-  const int *operands = found->root->operands;
+static bool match_choice(match *found, const mci_vertex *choice) {
+  const int *operands = choice->operands;
   const mci_vertex *sum = vertex_at(found, operands[1]);
   return found->readers[operands[1]] == 1 && is_map(sum, MCI_OP_ADD) &&
          sum->operands[0] == operands[2] &&
@@ -198,13 +204,17 @@ static void fold_output(mci_compiler *compiler, const int *readers, const mci_ou
       !has_shape(root->node, output->destination)) {
     return;
   }
-  const bool sums = is_map(root, MCI_OP_ADD) || is_map(root, MCI_OP_SUB);
+  const match start = {compiler, readers, root, .addend = MCI_NOTHING};
+  const bool narrows = converts(&start, root, MC_F32, root->dtype);
+  const int top = narrows ? root->operands[0] : output->value;
+  if (narrows && readers[top] > 1) return;
+  const mci_vertex *value = mci_vertex_at(compiler, top);
+  const bool sums = is_map(value, MCI_OP_ADD) || is_map(value, MCI_OP_SUB);
   for (int side = 0; side <= sums; side++) {
-    match found = {compiler, readers, root, .addend = MCI_NOTHING};
-    const bool matches = sums ? match_sum(&found, root, side, 1)
-                         : is_map(root, MCI_OP_WHERE)
-                             ? match_choice(&found)
-                             : match_product(&found, output->value, readers[output->value]);
+    match found = start;
+    const bool matches = sums                          ? match_sum(&found, value, side, 1)
+                         : is_map(value, MCI_OP_WHERE) ? match_choice(&found, value)
+                                                       : match_product(&found, top, readers[top]);
     if (matches && fold(&found, output)) return;
   }
 }

@@ -10,22 +10,34 @@ enum { FEW = 8, SETS = 1 << FEW, FEW_MODES = FEW * MC_MAX_RANK };
 /* In multiply-adds: writing an element and reading it back, and a result that no node can hold. */
 static const double element_cost = 8, impossible_cost = 1e200;
 
-/* What a product keeps: the modes that both operands have, then the left's, then the right's. A
- * GEMM writes that order as it is. Gives how many there are, which may be more than a list holds.
- */
-static int kept_modes(const mci_moded *left, const mci_moded *right, const mci_mode *modes,
-                      int kept[2 * MC_MAX_RANK]) {
-  int count = 0;
-  for (int part = 0; part < 3; part++) {
-    const mci_moded *own = part < 2 ? left : right, *other = part < 2 ? right : left;
-    for (int axis = 0; axis < own->node->rank; axis++) {
-      const int mode = own->modes[axis];
-      if (mode == MCI_NO_MODE) continue;
-      const bool shared = mci_axis_of_mode(other, mode) >= 0;
-      if (part == 0 ? shared && modes[mode].holders > 2 : !shared) kept[count++] = mode;
-    }
+static int add_own_modes(const mci_moded *operand, const mci_moded *other, int *kept, int count) {
+  for (int axis = 0; axis < operand->node->rank; axis++) {
+    const int mode = operand->modes[axis];
+    if (mode != MCI_NO_MODE && mci_axis_of_mode(other, mode) < 0) kept[count++] = mode;
   }
   return count;
+}
+
+/* What a product keeps: the larger operand's modes, with the smaller's in place of the summed ones.
+ * A GEMM can write that, and a run of such products leaves the modes in their first order. Gives
+ * how many there are, which may be more than a list holds. */
+static int kept_modes(const mci_moded *left, const mci_moded *right, const mci_mode *modes,
+                      int kept[2 * MC_MAX_RANK]) {
+  const bool swaps = right->node->count > left->node->count;
+  const mci_moded *larger = swaps ? right : left, *smaller = swaps ? left : right;
+  int count = 0;
+  bool inserted = false;
+  for (int axis = 0; axis < larger->node->rank; axis++) {
+    const int mode = larger->modes[axis];
+    if (mode == MCI_NO_MODE) continue;
+    if (modes[mode].holders > 2 || mci_axis_of_mode(smaller, mode) < 0) {
+      kept[count++] = mode;
+    } else if (!inserted) {
+      count = add_own_modes(smaller, larger, kept, count);
+      inserted = true;
+    }
+  }
+  return inserted ? count : add_own_modes(smaller, larger, kept, count);
 }
 
 static void count_holders(const mci_moded *operand, mci_mode *modes, int change) {

@@ -56,6 +56,8 @@ TEST_F(Contractions, AreGemmsWithoutCopiesWhereStridesAllow) {
     EXPECT_EQ(stages(einsum(subscripts, {four, four})), one_call) << subscripts;
   EXPECT_EQ(stages(einsum("ijk,jl->ilk", {cube, square})), one_call);
   EXPECT_EQ(stages(einsum("iij,jk->ik", {cube, square})), one_call);
+  EXPECT_EQ(stages(einsum("abc,ia,jb,kc->ijk", {cube, square, square, square})),
+            "0 kernels, 3 calls, temporaries");
 }
 
 TEST_F(Contractions, CopyOnlyTheOperandThatStridesForce) {
@@ -189,6 +191,8 @@ TEST_F(Contractions, OfHalvesAccumulateInF32) {
     const Expr c = matrix(2, 2, {1, 2, 3, 4}, dtype);
     EXPECT_VALUES(matmul(a, b), 64, 64, 64, 64);
     EXPECT_VALUES(0.5 * matmul(a, b) + 2 * c, 34, 36, 38, 40);
+    EXPECT_VALUES(cast(cast(2, MC_F32) * c - cast(0.5, MC_F32) * matmul(a, b), dtype), -30, -28,
+                  -26, -24);
     EXPECT_VALUES(matmul(cast(a, MC_F32), cast(b, MC_F32)), 64, 64, 64, 64);
   }
 }
@@ -197,7 +201,10 @@ TEST_F(Contractions, OfHalvesNeedNoCopiesOnCuda) {
   SKIP_UNLESS(on_cuda(), "the executor is not CUDA");
   for (const mc_dtype dtype : {MC_F16, MC_BF16}) {
     const Expr a = sized({3, 64, 64}, dtype);
+    const Expr single = temp(mc_parameter(MC_F32)), d = sized({3, 64, 64}, dtype);
     EXPECT_EQ(stages(2 * matmul(a, a) + a), one_call);
+    EXPECT_EQ(stages(d, single * matmul(a, a) + single * d), one_call);
+    EXPECT_EQ(stages(d, mc_matmul(a, a, MC_BETA(single, d))), one_call);
     EXPECT_EQ(stages(einsum("bij,bkj->bik", {cast(a, MC_F32), cast(a, MC_F32)})), one_call);
   }
 }
