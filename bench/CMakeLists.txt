@@ -29,3 +29,9 @@ if(TARGET workloads) # It counts allocations in the same way.
     target_compile_definitions(plans PRIVATE WITH_LIBRARIES)
   endif()
 endif()
+
+if(TARGET workloads)
+  matc_add_program(blocks)
+  target_sources(blocks PRIVATE compare/heap.c compare/median.c compare/timing.c)
+  target_link_libraries(blocks PRIVATE OpenMP::OpenMP_C)
+endif()

@@ -12,6 +12,7 @@ else()
   matc_add_program(contraction TEST_ON simulator gpu)
 endif()
 matc_add_program(black_scholes TEST_ON host simulator gpu TEST_ARGUMENTS 1003)
+matc_add_program(tiles TEST_ON host simulator gpu)
 
 if(TARGET CUDA::cudart)
   find_package(Threads REQUIRED)

@@ -73,7 +73,7 @@ static interval source_interval(const mci_node *node, const interval *box, int a
 static bool find_box(const mci_node *node, interval *box) {
   for (int axis = 0; axis < node->rank; axis++) box[axis] = (interval){0, node->shape[axis] - 1};
   for (; node->count && node->kind != MCI_TENSOR; node = node->operands[0]) {
-    interval next[MC_MAX_RANK];
+    interval next[MC_MAX_RANK] = {{0}};
     const int rank = node->operands[0]->rank;
     for (int axis = 0; axis < rank; axis++) next[axis] = source_interval(node, box, axis);
     for (int axis = 0; axis < rank; axis++) {
@@ -175,7 +175,7 @@ static mc_status prefetch(mc_exec exec, mci_node *view) {
   if (!tensor) return mci_pending_status();
   mci_executor executor;
   MCI_TRY(mci_open_executor(exec, &executor));
-  interval box[MC_MAX_RANK];
+  interval box[MC_MAX_RANK] = {{0}};
   if (!find_box(view, box)) return MC_OK;
   mci_storage *storage = tensor->tensor.storage;
   mci_location location = {0};

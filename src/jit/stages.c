@@ -3,6 +3,7 @@
  * passes the requests on to its operands, or stored by a new stage and loaded. */
 #include <stdlib.h>
 
+#include "expr/indexing.h"
 #include "jit/compiler.h"
 #include "jit/render/render.h"
 
@@ -175,6 +176,36 @@ static bool is_full(const mci_stage *stage) {
   return stage->weight > MAX_WEIGHT || stage->inputs * (2 + stage->loop_count) > MAX_ARGUMENT_WORDS;
 }
 
+static bool moves_with(const cutting *cut, int place, int axis, int loop) {
+  const mci_places *places = &cut->compiler->places;
+  const mci_index *index = mci_index_at(places, mci_place_at(places, place)[axis]);
+  for (int64_t i = 0; i < index->term_count; i++) {
+    if (index->terms[i].variable == loop) return true;
+  }
+  return false;
+}
+
+/* The host transposes in tiles only what has plain strides. So a large block that is read across
+ * its rows is quicker copied first, unless memory is short. */
+static bool is_block_read_across(const cutting *cut, const mci_vertex *vertex) {
+  enum { LEAST_ELEMENTS = 4096 };
+  const mci_target *target = cut->compiler->target;
+  const mci_node *node = vertex->node;
+  const int last = node->rank - 1;
+  if (vertex->kind != MCI_GATHER || node->op == MCI_CHECKED || last < 1 ||
+      mci_gather_axis(node) != last || node->count < LEAST_ELEMENTS ||
+      mci_min(node->shape[last - 1], node->shape[last]) < MCI_LEAST_TILE ||
+      target->dialect != MCI_HOST_DIALECT || target->preferences.batches) {
+    return false;
+  }
+  const mci_request *wanted = request_at(cut, vertex->requests);
+  const mci_node *result = cut->compiler->stages.items[wanted->stage].outputs.items[0].destination;
+  const int row = result->rank - 1;
+  return !wanted->in_sweep && moves_with(cut, wanted->place, last - 1, row) &&
+         !moves_with(cut, wanted->place, last, row) &&
+         (result->kind == MCI_TENSOR ? result->parameters[row] == 1 : result->kind != MCI_VIEW);
+}
+
 static bool should_store(cutting *cut, const mci_vertex *vertex) {
   if (vertex->stored) return true;
   int count = 0;
@@ -196,8 +227,9 @@ static bool should_store(cutting *cut, const mci_vertex *vertex) {
     return false;
   if (full || (count > MAX_REQUESTS && vertex->cost > load_cost)) return true;
   const double elements = (double)vertex->node->count;
-  return vertex->node->count <= mci_max(vertex->footprint, large_temporary) &&
-         (vertex->cost - load_cost) * (total - elements) > store_cost * elements + launch_cost &&
+  if (vertex->node->count > mci_max(vertex->footprint, large_temporary)) return false;
+  if (count == 1 && total >= elements && is_block_read_across(cut, vertex)) return true;
+  return (vertex->cost - load_cost) * (total - elements) > store_cost * elements + launch_cost &&
          vertex->cost > load_cost;
 }
 

@@ -154,6 +154,16 @@ TEST_F(Blocks, SeveralLieSideBySideAndEachCanBeTransposed) {
   });
 }
 
+TEST_F(Blocks, TheHostCopiesALargeOneBeforeItTransposesIt) {
+  Surface surface(MC_F32);
+  const Expr turned = mc_block(surface.view, MC_AT(-30, -2), MC_SHAPE(70, 90), MC_TRANSPOSED);
+  const Meter meter;
+  EXPECT_TRUE(same_values(values(turned), table(90, 70, [&](int64_t i, int64_t j) {
+                            return surface.at(-30, -2, j, i);
+                          })));
+  EXPECT_EQ(meter().kernels, on_cuda() ? 1U : 2U);
+}
+
 TEST_F(Blocks, TransposedOnesCanBeWritten) {
   Surface surface(MC_F32);
   const Expr source = blank(MC_F32, {2, 10, 9});
@@ -211,6 +221,17 @@ TEST_F(Blocks, OneOfAnExpressionCanBeReduced) {
     const Expr block = mc_block(surface.view + 1, MC_AT(y, x), MC_SHAPE(5, 37));
     EXPECT_TRUE(same_values(values(sum(block, 1)), want));
   });
+}
+
+TEST_F(Blocks, LongRowsAreReducedAndSweptAgain) {
+  Surface surface(MC_F32);
+  const int64_t h = 3, w = 1100, x = -1001;
+  const Expr block = mc_block(surface.view, MC_AT(9, x), MC_SHAPE(h, w));
+  const Expr last = cast(argmax(block, {MC_AXIS(1), MC_KEEPDIMS}), MC_F32);
+  const auto want = [&](int64_t i, int64_t j) {
+    return surface.at(9, x, i, j) - static_cast<double>(i < 2 ? Surface::width - 1 - x : 0);
+  };
+  EXPECT_TRUE(same_values(values(block - last), table(h, w, want)));
 }
 
 TEST_F(Blocks, PositionsMayBeTensorsAndSurfacesStacks) {

@@ -65,6 +65,7 @@ TEST_F(Hints, TheHostStreamsStoresAsItIsTold) {
   EXPECT_TRUE(streams(mc_block(small, MC_AT(1, 1), MC_SHAPE(32, 32), MC_STREAMING)));
   EXPECT_FALSE(streams(mc_hint(small, MC_STREAMING, MC_L2(MC_CACHED))));
   EXPECT_TRUE(streams(large));
+  EXPECT_TRUE(streams(mc_block(reshape(large, {2048, -1}), MC_AT(1, 1), MC_SHAPE(2048, 2048))));
   EXPECT_FALSE(streams(mc_hint(large, MC_CACHED)));
   EXPECT_FALSE(host_code_has(assign(small, mc_hint(small, MC_STREAMING) + 1), "STREAM(&"));
 }

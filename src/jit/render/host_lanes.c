@@ -25,9 +25,12 @@ int mci_store_ways(const mci_kernel *kernel) { return mci_useful_ways(kernel) > 
 
 static bool stores_can_repeat(const mci_kernel *kernel) {
   for (int i = 0; i < kernel->stores.count; i++) {
-    if (kernel->stores.items[i].guard != MCI_NOTHING) return false;
+    /* A guarded store reads what it writes back, unless it has a computed index. */
+    const mci_store *store = &kernel->stores.items[i];
+    if (mci_scatters(kernel) || (store->guard != MCI_NOTHING && store->extra == MCI_NOTHING))
+      return false;
     for (int id = 0; id < kernel->instructions.count; id++) {
-      if (kernel->instructions.items[id].buffer == kernel->stores.items[i].buffer) return false;
+      if (kernel->instructions.items[id].buffer == store->buffer) return false;
     }
   }
   return true;
@@ -73,8 +76,9 @@ void mci_place_vector(mci_renderer *renderer, mci_lane_loop *loop, const char *a
     mci_line(renderer, "const i64 from = LEAST(%s, %s - LANES);", at, loop->last);
     loop->mask = MCI_TEXT(renderer, "LANE_NUMBERS(vbool) >= SPLAT(vbool, %s - from)", at);
   } else {
-    /* A stretch may be shorter than a vector. Only maps have them, and those ignore the mask. */
-    if (steps_back) at = MCI_TEXT(renderer, "MOST(LEAST(%s, %s - LANES), start)", at, loop->last);
+    /* A stretch may be shorter than a vector. Only a reduction heeds the mask. */
+    if (steps_back && loop->stores)
+      at = MCI_TEXT(renderer, "MOST(LEAST(%s, %s - LANES), start)", at, loop->last);
     mci_line(renderer, "const i64 from = %s, count = LEAST(%s - from, LANES);", at, loop->last);
     loop->mask = "LANE_NUMBERS(vbool) < SPLAT(vbool, count)";
     renderer->lane_count = "count";

@@ -137,7 +137,7 @@ static void fold_ways(mci_renderer *renderer, int id, int ways) {
 /* One core draws more from memory along several streams than along one. */
 static const char *spread_of(mci_renderer *renderer, const char *extent, int ways) {
   const mci_kernel *kernel = renderer->kernel;
-  if (ways == 1 || kernel->sweeps > 1 || mci_stores_in_sweep(kernel) ||
+  if (ways == 1 || kernel->sweeps > 1 || mci_stores_in_sweep(kernel) || mci_find_ramps(renderer) ||
       kernel->extent[kernel->loop_count - 1] < SPREAD_LENGTH ||
       mci_iterations(kernel, 0, kernel->loop_count) < SPREAD_ITERATIONS) {
     return NULL;

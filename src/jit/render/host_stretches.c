@@ -1,7 +1,7 @@
 /* Stretches. The indices of a block, a pad or a roll are ramps: along a row they move by a fixed
- * step, until some comparison with a bound changes its answer. So a map works out how far all the
- * answers stay as they are, and does that stretch with plain vector accesses. A ramp is then two
- * scalars, r<k> for its value at `start` and d<k> for its step, and takes no 64-bit lanes. */
+ * step, until some comparison with a bound changes its answer. So a kernel works out how far all
+ * the answers stay as they are, and does that stretch with plain vector accesses. A ramp is then
+ * two scalars, r<k> for its value at `start` and d<k> for its step, and takes no 64-bit lanes. */
 #include "jit/render/host.h"
 
 static bool is_wide(mc_dtype dtype) { return dtype == MC_I64 || dtype == MC_U64; }
@@ -32,23 +32,27 @@ static bool follows(const mci_kernel *kernel, const bool *ramps, int id) {
          op == MCI_OP_WHERE;
 }
 
+/* In a map, even an index that only picks the row would otherwise take 64-bit lanes. */
+static bool is_helped(const mci_kernel *kernel, const bool *ramps, int extra) {
+  return extra != MCI_NOTHING && ramps[extra] && (!kernel->along_inner || moves(kernel, extra));
+}
+
 const bool *mci_find_ramps(mci_renderer *renderer) {
   const mci_kernel *kernel = renderer->kernel;
-  if (kernel->outer_count < kernel->loop_count || kernel->sweeps || mci_scatters(kernel))
-    return NULL;
-  bool *ramps = MCI_ALLOCATE(renderer->pool, bool, kernel->instructions.count), useful = false;
+  const bool maps = kernel->outer_count == kernel->loop_count && !kernel->sweeps;
+  if (!(maps || kernel->along_inner) || mci_scatters(kernel)) return NULL;
+  bool *ramps = MCI_ALLOCATE(renderer->pool, bool, kernel->instructions.count), helps = false;
   for (int id = 0; id < kernel->instructions.count; id++) {
     const mci_instruction *instruction = &kernel->instructions.items[id];
     ramps[id] = (is_wide(instruction->dtype) || instruction->dtype == MC_BOOL) &&
+                instruction->kind != MCI_IR_PARAMETER &&
                 (!moves(kernel, id) || follows(kernel, ramps, id));
-    useful |= instruction->kind == MCI_IR_LOAD && moves(kernel, id) &&
-              instruction->operands[0] != MCI_NOTHING && ramps[instruction->operands[0]];
+    helps |= instruction->kind == MCI_IR_LOAD && moves(kernel, id) &&
+             is_helped(kernel, ramps, instruction->operands[0]);
   }
-  for (int i = 0; i < kernel->stores.count; i++) {
-    const int extra = kernel->stores.items[i].extra;
-    useful |= extra != MCI_NOTHING && ramps[extra];
-  }
-  return useful ? ramps : NULL;
+  for (int i = 0; i < kernel->stores.count; i++)
+    helps |= is_helped(kernel, ramps, kernel->stores.items[i].extra);
+  return helps ? ramps : NULL;
 }
 
 const bool *mci_find_scalars(mci_renderer *renderer) {
@@ -163,7 +167,7 @@ void mci_open_stretches(mci_renderer *renderer, mci_lane_loop *loop) {
   mci_line(renderer, "const i64 i%d = start;", loop->loop);
   mci_line(renderer, "steps = %s - start;", loop->last);
   for (int id = 0; id < kernel->instructions.count; id++) {
-    if (!renderer->ramps[id]) continue;
+    if (!renderer->ramps[id] || !renderer->needed[id]) continue;
     write_ramp(renderer, id);
     /* Counting a scalar as in reach keeps its vector from being written. */
     if (!renderer->scope[id] && (scalar[id] || kernel->instructions.items[id].dtype == MC_BOOL))
