@@ -23,6 +23,9 @@ const char *mci_load_run(mci_renderer *renderer, const mci_instruction *load, co
 
 /* host_indexed.c: any store. Those with no better form go on to host_access.c. */
 void mci_host_indexed_store(mci_renderer *renderer, const mci_store *store);
+bool mci_has_indexed_rows(const mci_kernel *kernel);
+/* At the start of a map's strip, fetches the beginnings of the rows that a later one will need. */
+void mci_prefetch_indexed_rows(mci_renderer *renderer);
 const char *mci_host_fault_report(mci_renderer *renderer, const mci_instruction *report);
 
 /* host_lanes.c: a loop over vectors, from the variable `first` up to `last`. */

@@ -45,7 +45,8 @@ void mci_adapt_to_strips(mci_kernel *kernel) {
     kernel->along_inner = false;
   }
   if (kernel->sweeps || last == 0) return;
-  if (kernel->extent[last] < SHORT_LOOP) {
+  /* Indices have 64 bits, so fewer lanes fill a vector. */
+  if (kernel->extent[last] < (mci_has_indexed_rows(kernel) ? SHORT_LOOP / 2 : SHORT_LOOP)) {
     int outer = last;
     while (outer > 1 && mci_iterations(kernel, outer - 1, last + 1) < SHORT_LOOP) outer--;
     if (kernel->extent[outer - 1] >= SHORT_LOOP && !scatters_again(kernel, outer))
@@ -256,6 +257,7 @@ void mci_write_strip(mci_renderer *renderer) {
            mci_can_step_back(renderer, last, true) ? "LEAST(strip * STRIP, last - LANES)"
                                                    : "strip * STRIP");
   if (mci_band_height(kernel) > 1) open_band(renderer);
+  mci_prefetch_indexed_rows(renderer);
   mci_hoist_values(renderer, mci_first_loops(last));
   for (; !has_few_terms(kernel) && loop.sweep < kernel->sweeps; loop.sweep++) {
     mci_mark_sweep(kernel, loop.sweep, renderer->needed);
