@@ -141,7 +141,7 @@ def separated(program: Program) -> Program:
 def simpler_nodes(node: Node, seed: int) -> Iterator[Node]:
     if node.dtype == "statement":
         if statements.is_assignment(node):
-            if node.name != "assign":
+            if node.name in statements.UPDATES:
                 with suppress(Invalid):
                     yield rebuilt(node, name="assign")
             return

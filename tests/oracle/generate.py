@@ -8,6 +8,7 @@ from typing import Any
 
 import dtypes
 import elementwise
+import indexing
 import statements
 import transforms
 from dtypes import Scalar, Shape
@@ -54,12 +55,14 @@ class Generator:
             self.stencil: random.choice((0, 0, 2)),
             self.operator_sweep: random.choice((0, 0, 0, 2)),
             self.generator: random.choice((0, 0, 1)),
+            self.gather: random.choice((0, 0, 3)),
             self.reduction: random.choice((0, 1, 4)),
             self.normalisation: random.choice((0, 0, 3)),
             self.fft: random.choice((0, 0, 0, 3)) * with_fft,
             self.matmul: random.choice((0, 0, 3)) * with_matmul,
             self.long_chain: random.choice((0,) * 15 + (0.5,)) * (not self.layouts.large),
         }
+        self.scatter_share = random.choice((0, 0, 0.4))
         self.tensors: list[Node] = []
         self.expressions: list[Node] = []
         self.statements: list[Node] = []
@@ -182,6 +185,37 @@ class Generator:
             return self.layouts.reshaped(call(name, ends, dtype, count), shape)
         return call(name, (), dtype, shape)
 
+    def selection(self, shape: Shape, depth: int) -> tuple[bool, Shape, Node, dict[str, Any]]:
+        """Whether it is along an axis, and the source's shape, the indices and the options."""
+        along = bool(shape) and self.chance(0.3)
+        axis = self.random.randrange(len(shape) + (not along))
+        end = axis + 1 if along else self.random.randint(axis, len(shape))
+        size = self.layouts.size(shape[:axis] + shape[end:])
+        source, taken = (*shape[:axis], size, *shape[end:]), shape[axis:end]
+        options: dict[str, Any] = {"axis": self.layouts.axis(axis, len(source))}
+        if along:
+            taken = tuple(1 if at != axis and self.chance(0.3) else n for at, n in enumerate(shape))
+        elif self.chance(0.3):
+            source, taken, options = self.layouts.shape(), shape, {}
+            size = math.prod(source)
+        dtype = self.random.choice(indexing.INDEX_DTYPES)
+        index = call("rem", (call("cast", (self.expression(taken, depth),), dtype), scalar(size)))
+        return along, source, index, options
+
+    def gather(self, shape: Shape, depth: int) -> Node:
+        along, source, index, options = self.selection(shape, depth)
+        name = "take_along_axis" if along else "take"
+        return call(name, (self.expression(source, depth), index), **options)
+
+    def scatter(self, shape: Shape, depth: int) -> Node:
+        along, source, index, options = self.selection(shape, depth)
+        destination = self.tensor(source, writable=True)
+        combination = self.random.choice((None, 1, 1, 2, 3))
+        if combination and statements.can_combine(destination.dtype, combination):
+            options["combine"] = combination
+        name = "put_along_axis" if along else "scatter"
+        return call(name, (destination, index, self.operand(shape, depth)), **options)
+
     def reduce(self, source: Node, axes: list[int], keepdims: bool) -> Node:
         name, rank = self.random.choice(REDUCTIONS), len(source.shape)
         options = {"keepdims": True} if keepdims else {}
@@ -254,6 +288,8 @@ class Generator:
         return call("matmul", (left, self.library_input((*batches[1], inner, *columns), depth)))
 
     def assignment(self, shape: Shape, depth: int) -> Node:
+        if self.chance(self.scatter_share):
+            return self.scatter(shape, depth)
         destination = self.tensor(shape, writable=True) if self.chance(0.5) else None
         value = self.operand(shape, depth) if self.chance(0.3) else self.expression(shape, depth)
         if self.chance(0.03) and not value.weak:

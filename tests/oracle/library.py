@@ -81,6 +81,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
 POSITIONAL_KEYS = {int: 1, tuple: 2, str: 3}
 NAMED_KEYS = {"axis": 4, "keepdims": 5, "n": 6, "step": 8, "strides": 9, "fixed_shape": 10}
 NAMED_KEYS |= {"normal": 15, "range": 16, "seed": 17, "substream": 18, "workspace_minimum": 39}
+NAMED_KEYS |= {"combine": 35}
 
 GUARD_BYTES = 256
 GUARD_VALUE = 0xA5

@@ -5,6 +5,7 @@ from typing import Any
 
 import dtypes
 import elementwise
+import indexing
 import numpy as np
 import reductions
 import statements
@@ -20,7 +21,7 @@ MOST_ELEMENTS = 1 << 23
 MOST_AXES = 8
 FAMILY_OF: dict[str, ModuleType] = {
     name: family
-    for family in (elementwise, views, reductions, transforms, generators, statements)
+    for family in (elementwise, views, indexing, reductions, transforms, generators, statements)
     for name in family.NAMES
 }
 
@@ -58,6 +59,30 @@ def store(contents: Value, cells: Array, value: Value, guard: Value) -> Value:
     return Value(data, error, contents.unsigned_zeros or value.unsigned_zeros)
 
 
+def scatter(
+    contents: Value, target: Node, index: Value, value: Value, guard: Value
+) -> Value:
+    everywhere = statements.locate(target.operands[0])[1]
+    chosen = np.broadcast_to(guard.data, target.shape)
+    cells = indexing.select(target, everywhere, index.data)[chosen]
+    terms, bounds = (np.broadcast_to(each, target.shape)[chosen] for each in (value.data, value.error))
+    if combination := target.options.get("combine"):
+        data, error = contents.data.copy(), contents.errors.copy()
+        statements.COMBINATIONS[combination].at(data, cells, terms.astype(data.dtype))
+        np.maximum.at(error, cells, bounds)
+        unsigned_zeros = contents.unsigned_zeros or value.unsigned_zeros or data.dtype.kind == "f"
+        contents = Value(data, error if error.any() else EXACT, unsigned_zeros)
+    else:
+        last = len(cells) - 1 - np.unique(cells[::-1], return_index=True)[1]
+        winners = Value(terms[last], EXACT if value.exact else bounds[last], value.unsigned_zeros)
+        contents = store(contents, cells[last], winners, Value(np.asarray(True)))
+    if not np.any(index.error) and not np.any(guard.error):
+        return contents
+    error = contents.errors.copy()
+    error[everywhere] = error[everywhere + dtypes.is_complex(target.dtype)] = np.inf
+    return Value(contents.data, error, contents.unsigned_zeros)
+
+
 class Epoch:
     """Evaluates expressions on one state of memory."""
 
@@ -83,9 +108,11 @@ class Epoch:
 
 
 def assign(assignment: statements.Assignment, epochs: list[Epoch], memory: Memory) -> None:
-    tensor, cells = statements.locate(assignment.destination)
+    target = assignment.destination
+    scatters = target.name in indexing.NAMES
+    tensor, cells = statements.locate(target.operands[0] if scatters else target)
     value = cast(epochs[assignment.epoch].evaluate(assignment.value), tensor.dtype)
-    shape = statements.without_leading_ones(value.data.shape, cells.ndim)
+    shape = statements.without_leading_ones(value.data.shape, len(target.shape))
     error = EXACT if value.exact else value.errors.reshape(shape)
     value = Value(value.data.reshape(shape), error, value.unsigned_zeros)
     passed = Value(np.asarray(True))
@@ -93,7 +120,11 @@ def assign(assignment: statements.Assignment, epochs: list[Epoch], memory: Memor
         truth = cast(epochs[guard.epoch].evaluate(guard.condition), "bool")
         truth = Value(np.asarray(truth.data == guard.wanted), truth.error)
         passed = elementwise.apply("and", [passed, truth], "bool", "bool")
-    memory[tensor.buffer] = store(memory[tensor.buffer], cells, value, passed)
+    if scatters:
+        index = epochs[assignment.epoch].evaluate(target.operands[1])
+        memory[tensor.buffer] = scatter(memory[tensor.buffer], target, index, value, passed)
+    else:
+        memory[tensor.buffer] = store(memory[tensor.buffer], cells, value, passed)
 
 
 def predict(program: Program, initial: dict[Buffer, Array]) -> Memory:

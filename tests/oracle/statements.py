@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import dtypes
 import elementwise
+import indexing
+import numpy as np
 import views
 from dtypes import Array, Shape
 from program import Node, Tensor, broadcast, require
@@ -11,7 +14,10 @@ from program import Node, Tensor, broadcast, require
 CONDITIONALS = ("if", "ifelse")
 NAMES = {"assign", "sequence", "together", *CONDITIONALS}
 UPDATES = {f"{name}_assign": name for name in ("add", "sub", "mul", "div")}
-NAMES |= {*UPDATES}
+SCATTERS = {"scatter": "take", "put_along_axis": "take_along_axis"}
+NAMES |= {*UPDATES, *SCATTERS}
+# By the value of MC_OPT_COMBINE.
+COMBINATIONS: dict[int, np.ufunc] = {1: np.add, 2: np.minimum, 3: np.maximum}
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,8 @@ class Guard:
 
 @dataclass(frozen=True)
 class Assignment:
-    """It reads memory as it was before step `epoch`, and writes in step `step`."""
+    """It reads memory as it was before step `epoch`, and writes in step `step`. A scatter's
+    destination is the gather that it inverts."""
 
     destination: Node
     value: Node
@@ -37,12 +44,27 @@ def parts_of(statement: Node) -> tuple[Node, ...]:
 
 
 def is_assignment(statement: Node) -> bool:
-    return statement.name.endswith("assign")
+    return statement.name.endswith("assign") or statement.name in SCATTERS
+
+
+def destination_of(assignment: Node) -> Node:
+    if assignment.name not in SCATTERS:
+        return assignment.operands[0]
+    name, operands = SCATTERS[assignment.name], assignment.operands[:2]
+    dtype, shape = indexing.describe(Node(name, "", (), operands, (), assignment.options))
+    return Node(name, dtype, shape, operands, (), assignment.options)
+
+
+def can_combine(dtype: str, combination: int | None) -> bool:
+    """The model has no bound for a sum of floats in an unknown order."""
+    if combination == 1:
+        return not dtypes.is_inexact(dtype)
+    return combination is None or (combination in COMBINATIONS and not dtypes.is_complex(dtype))
 
 
 def value_of(assignment: Node) -> Node:
-    if assignment.name == "assign":
-        return assignment.operands[1]
+    if assignment.name not in UPDATES:
+        return assignment.operands[-1]
     call = Node(UPDATES[assignment.name], "", (), assignment.operands)
     return Node(call.name, *elementwise.describe(call), call.operands)
 
@@ -78,7 +100,7 @@ def flatten(
 ) -> Iterator[Assignment]:
     """Parts that run side by side all read at the start, and end together."""
     if is_assignment(statement):
-        yield Assignment(statement.operands[0], value_of(statement), epoch, step, guards)
+        yield Assignment(destination_of(statement), value_of(statement), epoch, step, guards)
         return
     for index, part in enumerate(parts_of(statement)):
         if statement.name == "sequence":
@@ -99,8 +121,9 @@ def without_leading_ones(shape: Shape, rank: int) -> Shape:
 
 def describe(call: Node) -> tuple[str, Shape]:
     if is_assignment(call):
-        destination, value = call.operands[0], value_of(call)
-        require(is_writable(destination))
+        destination, value = destination_of(call), value_of(call)
+        require(is_writable(call.operands[0]))
+        require(can_combine(destination.dtype, call.options.get("combine")))
         elementwise.check_cast(value.dtype, destination.dtype)
         shape = without_leading_ones(value.shape, len(destination.shape))
         require(broadcast(shape, destination.shape) == destination.shape)
