@@ -56,6 +56,7 @@ Compiled compile_kernel(const std::string &source, int capability, bool features
                                        "-DMC_TARGET_CUDA=1"};
   if (features)
     options.insert(options.end(), {"-DMC_HAS_WARP_SHUFFLE=1", "-DMC_HAS_F16_CONVERSION=1"});
+  if (features) options.push_back("-DMC_HAS_F64_ATOMICS=1");
   if (features && capability >= 80) options.push_back("-DMC_HAS_BF16_CONVERSION=1");
 
   nvrtcProgram program = nullptr;

@@ -25,6 +25,13 @@ SCENARIO(Indexing, TheRunOrTheFirstWaitReportsABadIndex) {
   scenario_check_error(MC_ERROR_INDEX, "for an axis of size 2", __FILE__, __LINE__ - 2);
 }
 
+SCENARIO(Indexing, DoublesAddUp) {
+  const mc_tensor sums = mc_temp(mc_array(MC_F64, MC_SHAPE(2), 0.5, 0));
+  const mc_tensor bins = mc_temp(mc_array(MC_I32, MC_SHAPE(4), 0, 1, 0, 0));
+  mc_run_all(exec, mc_scatter(sums, bins, 0.25, MC_ADD));
+  CHECK(mc_get(sums, MC_AT(0)) == 1.25 && mc_get(sums, MC_AT(1)) == 0.25);
+}
+
 /* The sums are of floats, so any other order would change some bits. */
 SCENARIO(Indexing, AScatterOnTheHostGivesTheBitsOfALoopWithAnyThreads) {
   enum { ROWS = 6, BINS = 5, TERMS = 40000 };

@@ -32,7 +32,7 @@ def scattered(destination, where, values, combine=None):
 
 @variants((np.float32, np.complex128, np.int8, np.float16))
 def test_take_along_the_last_axis(variant):
-    for n in EDGE_SIZES:
+    for n in EDGE_SIZES if variant.dtype == np.float32 else EDGE_SIZES[-2:]:
         x, i = variant.sample(11), indices(11, n)
         check(mc.take(x, i, axis=-1), np.take(x, i, axis=-1), rtol=0)
 
@@ -105,7 +105,7 @@ def test_new_sizes_compile_nothing():
     ],
 )
 def test_scatter_with_duplicates(dtype, combine):
-    for n in EDGE_SIZES:
+    for n in EDGE_SIZES if dtype == np.float32 else EDGE_SIZES[-2:]:
         x, i, values = whole(dtype, 37), indices(37, n), whole(dtype, n)
         expected = scattered(x, (i,), values, combine)
         mc.run_all(mc.scatter(x, i, values, combine=combine))

@@ -38,7 +38,7 @@ OF_INTEGERS(u64, u64)
 OF_FLOATS(f32, u32)
 OF_FLOATS(f64, u64)
 
-#if __CUDA_ARCH__ >= 600
+#if MC_HAS_F64_ATOMICS
 BY_INSTRUCTION(add, f64, atomicAdd, f64)
 #else
 BY_SWAPPING(add, f64, u64, a + b)
