@@ -96,22 +96,20 @@ static int number_fault(routing *route, const mci_node *node) {
   return MCI_PUSH(&schedule->pool, schedule->faults, fault);
 }
 
-/* A node that lives as long as the compilation, with another's shape and parameters. */
+/* A node that lives as long as the compilation, with another's shape, and parameters of 0. */
 static mci_node *node_like(const routing *route, const mci_node *like, mci_kind kind, int op,
-                           mc_dtype dtype) {
-  const size_t count = like->kind == kind ? like->parameter_count : 0,
-               words = (size_t)like->rank + count;
-  /* There is room for one more parameter. */
+                           uint32_t parameter_count) {
+  const size_t words = (size_t)like->rank + parameter_count;
   mci_node *node =
-      mci_pool_allocate(route->compiler->pool, sizeof *node + (words + 1) * sizeof *node->shape);
+      mci_pool_allocate(route->compiler->pool, sizeof *node + words * sizeof *node->shape);
   node->kind = (uint8_t)kind;
   node->op = (uint8_t)op;
-  node->dtype = dtype;
+  node->dtype = MC_U64;
   node->rank = like->rank;
   node->count = like->count;
   node->parameters = node->shape + like->rank;
-  node->parameter_count = (uint32_t)count;
-  memcpy(node->shape, like->shape, words * sizeof *node->shape);
+  node->parameter_count = parameter_count;
+  memcpy(node->shape, like->shape, (size_t)like->rank * sizeof *node->shape);
   return node;
 }
 
@@ -132,8 +130,7 @@ static int add_item(routing *route, mci_node *node, int count, const int *operan
 }
 
 static int add_map(routing *route, const mci_node *shape, mci_op op, const int *operands) {
-  return add_item(route, node_like(route, shape, MCI_MAP, (int)op, MC_U64), mci_ops[op].arity,
-                  operands);
+  return add_item(route, node_like(route, shape, MCI_MAP, (int)op, 0), mci_ops[op].arity, operands);
 }
 
 /* A code for where either has a fault. If there is one, it has the given shape. */
@@ -158,9 +155,7 @@ static int chosen(routing *route, const mci_node *shape, int code, int condition
 
 /* A code for where any element along some axes has a fault. */
 static int anywhere(routing *route, int code, uint64_t axes) {
-  mci_node *node = node_like(route, node_of(route, code), MCI_REDUCE, MCI_MAX, MC_U64);
-  node->parameter_count = 1;
-  node->parameters[0] = 0;
+  mci_node *node = node_like(route, node_of(route, code), MCI_REDUCE, MCI_MAX, 1);
   for (int axis = 0; axis < node->rank; axis++) {
     if (!(axes >> axis & 1) || node->shape[axis] == 1) continue;
     node->parameters[0] |= INT64_C(1) << axis;
@@ -168,6 +163,22 @@ static int anywhere(routing *route, int code, uint64_t axes) {
     node->shape[axis] = 1;
   }
   return node->parameters[0] ? add_item(route, node, 1, &code) : code;
+}
+
+/* Reduces an operand's code over the summed modes, and lays the others along the product's axes. */
+static int through_product(routing *route, const mci_node *product, int operand, int code) {
+  const int rank = product->operands[operand]->rank;
+  const int64_t *modes = product->parameters + (operand ? product->operands[0]->rank : 0);
+  mci_node *view = node_like(route, product, MCI_VIEW, 0, (uint32_t)(rank * (product->rank + 1)));
+  uint64_t summed = 0;
+  for (int axis = 0; axis < rank; axis++) {
+    if (modes[axis] >= product->rank) {
+      summed |= UINT64_C(1) << axis;
+    } else if (modes[axis] >= 0) {
+      view->parameters[rank * (modes[axis] + 1) + axis] = 1;
+    }
+  }
+  return add_item(route, view, 1, (int[]){anywhere(route, code, summed)});
 }
 
 /* What an operand's code means for an item, whose operands are new items. */
@@ -180,19 +191,19 @@ static int pass_on(routing *route, const mci_item *item, int operand, int code) 
   switch (node->kind) {
     case MCI_REDUCE: return anywhere(route, code, (uint64_t)node->parameters[0]);
     case MCI_FFT: return anywhere(route, code, UINT64_C(1) << node->parameters[0]);
-    case MCI_MATMUL:
-      return operand < 2 ? anywhere(route, code, UINT64_C(1) << (node->rank - 1 - operand)) : code;
-    default:
-      return add_item(route, node_like(route, node, (mci_kind)node->kind, node->op, MC_U64),
-                      (int)node->operand_count, (int[]){code, item->operands[1]});
+    case MCI_MATMUL: return through_product(route, node, operand, code);
+    default: break;
   }
+  mci_node *same = node_like(route, node, (mci_kind)node->kind, node->op, node->parameter_count);
+  memcpy(same->parameters, node->parameters, node->parameter_count * sizeof *node->parameters);
+  return add_item(route, same, (int)node->operand_count, (int[]){code, item->operands[1]});
 }
 
 static int report(routing *route, const mci_node *shape, int value, int code, int fault) {
   if (code == MCI_NOTHING) return value;
-  const int item =
-      add_item(route, node_like(route, shape, MCI_FAULT, 0, node_of(route, value)->dtype), 2,
-               (int[]){value, code});
+  mci_node *node = node_like(route, shape, MCI_FAULT, 0, 0);
+  node->dtype = node_of(route, value)->dtype;
+  const int item = add_item(route, node, 2, (int[]){value, code});
   route->items.items[item].slot = fault;
   return item;
 }

@@ -66,6 +66,9 @@ PATHS = {
     "reduced": lambda x, i: mc.sum(mc.take(x, i), axis=1, keepdims=True),
     "transformed": lambda x, i: mc.abs(mc.fft(mc.take(x, i), n=80)),
     "multiplied": lambda x, i: mc.matmul(mc.take(x, i), sample(np.float32, 70, 70)),
+    "contracted": lambda x, i: mc.einsum(
+        "kj,ki->ij", sample(np.float32, 70, 70), mc.transpose(mc.take(x, i))
+    ),
     "as an index": lambda x, i: mc.take(x, mc.take(np.arange(SIZE), i)),
 }
 
