@@ -43,15 +43,14 @@ std::string rewrite_shared_declarations(std::string text) {
   return text;
 }
 
-Words compiler_command(const Words &nvrtc_options, const std::string &name) {
+Words compiler_command(const Words &nvrtc_options) {
   Words command = {settings().compiler, "-xc++", "-std=c++17", "-O1", "-w", "-pipe", "-undef",
                    "-nostdinc", "-nostdlib", "-shared", "-fPIC", "-fno-plt", "-fvisibility=hidden",
                    "-fno-exceptions", "-fno-asynchronous-unwind-tables", "-fno-stack-protector",
-                   "-fno-math-errno", "-fno-strict-aliasing", "-fwrapv",
+                   "-fno-math-errno", "-fno-strict-aliasing", "-fwrapv", "-fno-use-linker-plugin",
                    // Only for the calls that these insert; checks.cpp stands in for their runtimes.
                    "-fsanitize=thread,alignment,bounds,integer-divide-by-zero",
                    "-fno-sanitize-recover=all", "--param=tsan-instrument-func-entry-exit=0",
-                   "-DMATC_SIMULATOR_KERNEL=" + name,
                    "-D__CUDA_ARCH__=" + std::to_string(settings().architecture * 10)};
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("fma")) command.emplace_back("-mfma");
@@ -120,18 +119,36 @@ bool succeeds(Words command) {
   return status == 0;
 }
 
-void compile(const std::string &text, Words command, const std::string &stem) {
+// Writes the source, and makes the output from it unless that is there already.
+void compile(const std::string &text, Words command, const std::string &source,
+             const Words &libraries, const std::string &output) {
+  if (access(output.c_str(), R_OK) == 0) return;
   make_folders(settings().cache_folder);
-  const std::string temporary = stem + "." + std::to_string(gettid()) + ".tmp";
+  const std::string temporary = output + "." + std::to_string(gettid()) + ".tmp";
   write_file(temporary, text);
-  publish(temporary, stem + ".cu");
-  // Linking against the stand-in driver binds the checks, and brings in the C math library.
-  command.insert(command.end(), {stem + ".cu", "-xnone", settings().library_path, "-o", temporary});
+  publish(temporary, source);
+  command.insert(command.end(), {source, "-o", temporary});
+  command.insert(command.end(), libraries.begin(), libraries.end());
   if (!succeeds(command)) {
-    fail(CUDA_ERROR_NOT_SUPPORTED, "%s.cu does not build for the host; see the errors above",
-         stem.c_str());
+    fail(CUDA_ERROR_NOT_SUPPORTED, "%s does not build for the host; see the errors above",
+         source.c_str());
   }
-  publish(temporary, stem + ".so");
+  publish(temporary, output);
+}
+
+// Each kernel's file has the prelude too, so that it stands alone. The guard skips that copy.
+std::string guarded_prelude() {
+  return std::string("#ifndef MATC_SIMULATOR_PRELUDE\n#define MATC_SIMULATOR_PRELUDE\n") +
+         prelude_text + "#endif\n";
+}
+
+// Returns the header's path. g++ finds the precompiled form beside it.
+std::string precompile_prelude(Words command) {
+  const std::string text = guarded_prelude();
+  std::string header = settings().cache_folder + "/" + content_hash(text, command) + ".h";
+  command.emplace_back("-xc++-header");
+  compile(text, command, header, {}, header + ".gch");
+  return header;
 }
 
 // The library's only zero-initialised variables are the kernel's `__shared__` ones.
@@ -177,11 +194,14 @@ std::shared_ptr<const HostKernel> load(const std::string &stem) {
 }  // namespace
 
 std::shared_ptr<const HostKernel> build_kernel(const Source &source, const std::string &name) {
-  const std::string text =
-      prelude_text + rewrite_shared_declarations(rewrite_inline_ptx(source.text)) + entry_text;
-  const Words command = compiler_command(source.options, name);
+  const std::string text = guarded_prelude() +
+                           rewrite_shared_declarations(rewrite_inline_ptx(source.text)) +
+                           "\n#define MATC_SIMULATOR_KERNEL " + name + entry_text;
+  Words command = compiler_command(source.options);
   const std::string stem = settings().cache_folder + "/" + content_hash(text, command);
-  if (access((stem + ".so").c_str(), R_OK) != 0) compile(text, command, stem);
+  command.insert(command.end(), {"-include", precompile_prelude(command)});
+  // Linking against the stand-in driver binds the checks, and brings in the C math library.
+  compile(text, command, stem + ".cu", {"-xnone", settings().library_path}, stem + ".so");
   return load(stem);
 }
 
