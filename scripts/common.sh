@@ -70,8 +70,13 @@ need_to_build_tests() {
 apt_get() {
   local as_root=()
   [ "$EUID" = 0 ] || as_root=(sudo)
-  quietly "$build/apt.log" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -o DPkg::Lock::Timeout=300 "$@"
+  mkdir -p "$build"
+  # Two scripts may run at once, and apt waits for only one of its own locks.
+  {
+    flock 9
+    quietly "$build/apt.log" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get -o DPkg::Lock::Timeout=300 "$@" 9>&-
+  } 9>"$build/apt.lock"
 }
 
 can_install() { has apt-get && { [ "$EUID" = 0 ] || has sudo; }; }
@@ -98,7 +103,8 @@ python_environment() {
   fi
   say "installing ${requirements#"$root"/} into $folder"
   quietly "$folder.log" python3 -m venv --clear "$folder" || fail "cannot make $folder"
-  quietly "$folder.log" "$folder/bin/python" -m pip install -r "$requirements" ||
+  # Most of SciPy is never imported, so it is not worth compiling.
+  quietly "$folder.log" "$folder/bin/python" -m pip install --no-compile -r "$requirements" ||
     fail "cannot install $requirements"
   cp "$requirements" "$folder/requirements.txt"
 }

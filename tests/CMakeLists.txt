@@ -1,6 +1,7 @@
 # Each behaviour test runs in four configurations, which are also ctest labels: host, interpreter,
 # simulator and gpu. support/harness.h says how to write one.
 option(MATC_BUILD_SIMULATOR "Build the simulated CUDA device, if the toolkit is found" ON)
+set(MATC_SIMULATOR_FOLDER "" CACHE PATH "Another build's simulator, to use in place of building one")
 set(MATC_GOOGLETEST_SOURCE "" CACHE PATH "GoogleTest's source, to build in place of the system's")
 set(MATC_TEST_CACHE_DIR "${PROJECT_BINARY_DIR}/test-cache" CACHE PATH
     "Where the tests keep compiled kernels. Builds can share it")
@@ -11,6 +12,10 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 find_package(Threads REQUIRED)
+# ccache does not keep what is built with a precompiled header.
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 
 if(MATC_GOOGLETEST_SOURCE)
   set(BUILD_GMOCK OFF CACHE BOOL "")
@@ -32,6 +37,9 @@ if(library_sources MATCHES "cuda/absent\\.c")
   set(simulator_absence "matc was built without the CUDA toolkit")
 elseif(NOT MATC_BUILD_SIMULATOR)
   set(simulator_absence "MATC_BUILD_SIMULATOR is off")
+elseif(MATC_SIMULATOR_FOLDER)
+  include(simulator/environment.cmake)
+  matc_set_simulator_environment("${MATC_SIMULATOR_FOLDER}")
 else()
   add_subdirectory(simulator)
 endif()
@@ -84,7 +92,8 @@ function(matc_add_python_test name configuration)
   if(python_absence)
     matc_add_skipped_test(${name} ${configuration} "${python_absence}")
   else()
-    matc_add_test(${name} ${configuration} COMMAND "${python}" -B ${ARGN}
+    matc_add_test(${name} ${configuration}
+      COMMAND "${python}" -X "pycache_prefix=${MATC_TEST_CACHE_DIR}/python" ${ARGN}
       ENVIRONMENT MATC_TEST_LIBRARY=$<TARGET_FILE:matc>)
   endif()
 endfunction()
@@ -103,6 +112,8 @@ target_compile_definitions(matc_test_support PUBLIC
 target_compile_options(matc_test_support PUBLIC -O0)
 target_link_libraries(matc_test_support PUBLIC
   matc matc_sanitize GTest::gtest Threads::Threads m ${CMAKE_DL_LIBS})
+target_precompile_headers(matc_test_support PUBLIC
+  "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/precompiled.h>")
 
 file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c behaviour/*.cpp)
 add_executable(matc_tests ${behaviour_sources})
@@ -137,8 +148,16 @@ endforeach()
 
 # The host's loops differ with the vectors' width, and its helper code with the compiler. A width
 # beyond the processor's still runs, in pieces.
+find_program(MATC_TEST_KERNEL_cc cc)
+file(REAL_PATH "${MATC_TEST_KERNEL_cc}" default_compiler)
 foreach(compiler gcc clang)
   find_program(MATC_TEST_KERNEL_${compiler} ${compiler})
+  # Under its usual name, the default compiler shares kernels with the other tests.
+  set(setting "${MATC_TEST_KERNEL_${compiler}}")
+  file(REAL_PATH "${setting}" resolved)
+  if(resolved STREQUAL default_compiler)
+    set(setting cc)
+  endif()
   foreach(bits 128 256 512)
     set(name host.vectors.${compiler}.${bits})
     if(NOT MATC_TEST_KERNEL_${compiler} OR sanitized)
@@ -147,7 +166,7 @@ foreach(compiler gcc clang)
     endif()
     matc_add_test(${name} host
       COMMAND matc_tests --gtest_filter=LargeLayouts.*:Reductions.OverRows:Operators.AreAccurate*:Division.*:Casts.Halves*
-      ENVIRONMENT MATC_CC=${MATC_TEST_KERNEL_${compiler}} MATC_VECTOR_BITS=${bits})
+      ENVIRONMENT MATC_CC=${setting} MATC_VECTOR_BITS=${bits})
   endforeach()
 endforeach()
 

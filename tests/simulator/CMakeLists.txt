@@ -18,13 +18,8 @@ find_library(MATC_SIMULATOR_NVRTC nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUI
              DOC "The real NVRTC")
 
 set(simulator_folder "${CMAKE_BINARY_DIR}/simulator")
-set(library_path "${simulator_folder}")
-if(NOT "$ENV{LD_LIBRARY_PATH}" STREQUAL "")
-  string(APPEND library_path ":$ENV{LD_LIBRARY_PATH}")
-endif()
-set(MATC_SIMULATOR_ENVIRONMENT
-    "LD_LIBRARY_PATH=${library_path}" "MATC_CACHE_DIR=${simulator_folder}/cache/matc"
-    CACHE INTERNAL "The environment of a test that runs on the simulated device")
+include(environment.cmake)
+matc_set_simulator_environment("${simulator_folder}")
 
 function(read_major_version result header macro)
   find_file(path "${header}" PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE REQUIRED)
@@ -63,6 +58,8 @@ add_stand_in(matc_simulator_driver libcuda.so.1 "${exports}"
   driver/capture.cpp driver/graph.cpp driver/stream.cpp
   kernel/build.cpp kernel/checks.cpp kernel/fiber.cpp kernel/grid.cpp kernel/ptx.cpp
   libraries/cublas.cpp libraries/cufft.cpp libraries/fourier.cpp)
+target_precompile_headers(matc_simulator_driver PRIVATE
+  <algorithm> <cuda.h> <functional> <map> <memory> <mutex> <string> <vector>)
 target_include_directories(matc_simulator_driver PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 set_property(SOURCE settings.cpp PROPERTY COMPILE_DEFINITIONS
   "SIMULATOR_KERNEL_COMPILER=\"${MATC_SIMULATOR_CXX}\"")
@@ -89,4 +86,7 @@ add_dependencies(matc_simulator matc_simulator_driver matc_simulator_nvrtc matc_
 
 if(TARGET GTest::gtest_main)
   add_subdirectory(selftest)
+  # Optimising GoogleTest's assertions takes longer than running them.
+  target_compile_options(matc_simulator_selftest PRIVATE -O0)
+  target_precompile_headers(matc_simulator_selftest PRIVATE ../support/precompiled.h)
 endif()
