@@ -147,11 +147,12 @@ static mci_node *build_scatter(const mci_arguments *call) {
 mc_opt mci_mask(mc_expr mask) { return mci_operand_option(MC_OPT_MASK, mask, (mc_expr){0}); }
 
 #define AXIS (MCI_TAKES(AXIS) | MCI_TAKES(INTEGER))
-#define WRITING (MCI_TAKES(AXIS) | MCI_TAKES(COMBINE) | MCI_TAKES(MASK))
+#define WRITING (MCI_TAKES(COMBINE) | MCI_TAKES(MASK))
 
 const mci_builder mci_indexing_builders[] = {
     {"mc_take", select_elements, TAKE, 2, .signature = {.options = AXIS}},
     {"mc_take_along_axis", select_elements, ALONG_AXIS, 2, .signature = {.options = AXIS}},
-    {"mc_scatter", build_scatter, TAKE, 3, .signature = {NULL, WRITING, "MC_AXIS(k)"}},
+    {"mc_scatter", build_scatter, TAKE, 3,
+     .signature = {NULL, MCI_TAKES(AXIS) | WRITING, "MC_AXIS(k)"}},
     {"mc_put_along_axis", build_scatter, ALONG_AXIS, 3, .signature = {.options = AXIS | WRITING}},
     {0}};

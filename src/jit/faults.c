@@ -121,7 +121,7 @@ static int add_item(routing *route, mci_node *node, int count, const int *operan
   mci_item item = {node, .epoch = MCI_TIMELESS};
   node->operand_count = (uint32_t)count;
   node->operands = MCI_ALLOCATE(route->compiler->pool, mci_node *, count);
-  for (int i = 0; i < count; i++) {
+  for (int i = 0; i < count && i < (int)MCI_LENGTH(item.operands); i++) {
     item.operands[i] = operands[i];
     item.epoch = (int)mci_max(item.epoch, route->items.items[operands[i]].epoch);
     node->operands[i] = (mci_node *)node_of(route, operands[i]);
@@ -129,26 +129,26 @@ static int add_item(routing *route, mci_node *node, int count, const int *operan
   return MCI_PUSH(route->compiler->pool, route->items, item);
 }
 
-static int add_map(routing *route, const mci_node *shape, mci_op op, const int *operands) {
+static int add_map(routing *route, const mci_node *shape, mci_op op, const int operands[3]) {
   return add_item(route, node_like(route, shape, MCI_MAP, (int)op, 0), mci_ops[op].arity, operands);
 }
 
 /* A code for where either has a fault. If there is one, it has the given shape. */
 static int either(routing *route, const mci_node *shape, int a, int b) {
   if (a != MCI_NOTHING && b != MCI_NOTHING)
-    return add_map(route, shape, MCI_OP_MAXIMUM, (int[]){a, b});
+    return add_map(route, shape, MCI_OP_MAXIMUM, (int[3]){a, b});
   const int one = a == MCI_NOTHING ? b : a;
   if (one == MCI_NOTHING) return one;
   const mci_node *node = node_of(route, one);
   return mci_same_shape(node->rank, node->shape, shape->rank, shape->shape)
              ? one
-             : add_map(route, shape, MCI_OP_CAST, &one);
+             : add_map(route, shape, MCI_OP_CAST, (int[3]){one});
 }
 
 /* The code where a condition is as wanted, and elsewhere 0. */
 static int chosen(routing *route, const mci_node *shape, int code, int condition, bool wanted) {
   if (code == MCI_NOTHING) return code;
-  const int zero = add_map(route, node_of(route, code), MCI_OP_BITXOR, (int[]){code, code});
+  const int zero = add_map(route, node_of(route, code), MCI_OP_BITXOR, (int[3]){code, code});
   return add_map(route, shape, MCI_OP_WHERE,
                  (int[]){condition, wanted ? code : zero, wanted ? zero : code});
 }
@@ -196,7 +196,7 @@ static int pass_on(routing *route, const mci_item *item, int operand, int code) 
   }
   mci_node *same = node_like(route, node, (mci_kind)node->kind, node->op, node->parameter_count);
   memcpy(same->parameters, node->parameters, node->parameter_count * sizeof *node->parameters);
-  return add_item(route, same, (int)node->operand_count, (int[]){code, item->operands[1]});
+  return add_item(route, same, (int)node->operand_count, (int[3]){code, item->operands[1]});
 }
 
 static int report(routing *route, const mci_node *shape, int value, int code, int fault) {
@@ -263,6 +263,8 @@ void mci_route_faults(mci_compiler *compiler) {
   }
   route.fault_count = compiler->schedule->faults.count;
   if (route.fault_count == 0) return;
+  route.items.capacity = (int)old->items.count;
+  route.items.items = MCI_ALLOCATE(pool, mci_item, route.items.capacity);
   route.moved = MCI_ALLOCATE(pool, int, old->items.count);
   route.codes = MCI_ALLOCATE(pool, int, old->items.count *(size_t)route.fault_count);
   const bool *sure = find_sure_items(compiler);

@@ -22,7 +22,7 @@ static int emit_size(lowering *lower, int64_t size) {
 }
 
 static int emit_index(lowering *lower, int index, mc_dtype dtype);
-static mci_pair value_of(lowering *lower, int request);
+static mci_pair value_of(lowering *lower, int id);
 
 /* Places are of the stage's own loops, and the functions that take an index want it refined. */
 static int refined(const lowering *lower, int index) {
@@ -190,15 +190,15 @@ static mci_pair emit_gather(lowering *lower, const mci_node *node, const mci_req
   return emit_map(emitter, MCI_OP_WHERE, node->dtype, operands);
 }
 
-static mci_pair emit_report(lowering *lower, int fault, mci_pair value, int code) {
+static mci_pair emit_report(lowering *lower, const mci_vertex *fault, mci_pair value, int code) {
   mci_compiler *compiler = lower->compiler;
   if (!compiler->fault_buffer) {
     compiler->fault_buffer = mci_add_temporary(compiler, MC_I64, 0);
     compiler->schedule->buffers.items[compiler->fault_buffer].of_faults = true;
   }
-  mci_instruction report = mci_blank(MCI_IR_REPORT, mci_type_of(&lower->emitter, value.real), 0);
+  mci_instruction report = mci_blank(MCI_IR_REPORT, mci_real_dtype(fault->dtype), 0);
   report.buffer = compiler->fault_buffer;
-  report.form = mci_emit_form(&lower->emitter, &(mci_form){.offset = fault});
+  report.form = mci_emit_form(&lower->emitter, &(mci_form){.offset = fault->slot});
   report.operands[1] = code;
   int *parts[] = {&value.real, &value.imag}; /* Either may be all that is used. */
   for (int i = 0; i < 2 && *parts[i] != MCI_NOTHING; i++) {
@@ -254,7 +254,7 @@ static mci_pair emit_request(lowering *lower, const mci_request *request) {
             mci_divide_as_floats(&lower->emitter, vertex->op, operands[0].real, operands[1].real));
       return emit_map(&lower->emitter, vertex->op, vertex->dtype, operands);
     case MCI_PAD: return emit_pad(lower, node, request->place, operands[0]);
-    case MCI_FAULT: return emit_report(lower, vertex->slot, operands[0], operands[1].real);
+    case MCI_FAULT: return emit_report(lower, vertex, operands[0], operands[1].real);
     case MCI_GATHER: return emit_gather(lower, node, request);
     case MCI_REDUCE:
       return emit_reduce(lower, node, compiler->requests.items[request->operands[0]].place,

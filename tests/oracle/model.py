@@ -59,13 +59,13 @@ def store(contents: Value, cells: Array, value: Value, guard: Value) -> Value:
     return Value(data, error, contents.unsigned_zeros or value.unsigned_zeros)
 
 
-def scatter(
-    contents: Value, target: Node, index: Value, value: Value, guard: Value
-) -> Value:
+def scatter(contents: Value, target: Node, index: Value, value: Value, guard: Value) -> Value:
     everywhere = statements.locate(target.operands[0])[1]
     chosen = np.broadcast_to(guard.data, target.shape)
     cells = indexing.select(target, everywhere, index.data)[chosen]
-    terms, bounds = (np.broadcast_to(each, target.shape)[chosen] for each in (value.data, value.error))
+    terms, bounds = (
+        np.broadcast_to(each, target.shape)[chosen] for each in (value.data, value.error)
+    )
     if combination := target.options.get("combine"):
         data, error = contents.data.copy(), contents.errors.copy()
         statements.COMBINATIONS[combination].at(data, cells, terms.astype(data.dtype))
