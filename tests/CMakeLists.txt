@@ -176,7 +176,8 @@ set(fallback_tests
   Reductions.TheFirstNan* Casts.Halves* Casts.ANanWith* Features.HalvesConvert*
   Operators.AreAccurate* LargeLayouts.TilesCover* LargeLayouts.StreamingStores*
   CudaKernels.TeamsOfEverySizeSumRows CudaKernels.FewResults*
-  Rounding.ATileOrAStride* Memory.* Cuda.TwoStreams* Cuda.MemoryThatWasFreed*)
+  Rounding.ATileOrAStride* Memory.* Cuda.TwoStreams* Cuda.MemoryThatWasFreed*
+  Indexing.DoublesAddUp)
 list(JOIN fallback_tests : fallback_filter)
 foreach(configuration simulator host gpu)
   set(name ${configuration}.fallbacks)

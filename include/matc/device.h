@@ -21,6 +21,7 @@
 #define MC_FEATURE_MEMORY_POOLS (UINT64_C(1) << 33)
 #define MC_FEATURE_F16_CONVERSION (UINT64_C(1) << 34)
 #define MC_FEATURE_BF16_CONVERSION (UINT64_C(1) << 35)
+#define MC_FEATURE_F64_ATOMICS (UINT64_C(1) << 36)
 
 /* Such as "warp_shuffle". NULL for anything but the bit of one feature. */
 MCI_API const char *mc_feature_name(uint64_t feature);

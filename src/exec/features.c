@@ -58,6 +58,7 @@ const mci_feature mci_features[] = {
     {CUDA(MEMORY_POOLS, "memory_pools")},
     {CUDA(F16_CONVERSION, "f16_conversion")},
     {CUDA(BF16_CONVERSION, "bf16_conversion"), .least_capability = 80},
+    {CUDA(F64_ATOMICS, "f64_atomics"), .least_capability = 60},
 };
 const size_t mci_feature_count = MCI_LENGTH(mci_features);
 

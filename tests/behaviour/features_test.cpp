@@ -16,7 +16,8 @@ using DeviceInfo = Behaviour;
 using Features = Behaviour;
 
 constexpr uint64_t cuda_features = MC_FEATURE_WARP_SHUFFLE | MC_FEATURE_MEMORY_POOLS |
-                                   MC_FEATURE_F16_CONVERSION | MC_FEATURE_BF16_CONVERSION;
+                                   MC_FEATURE_F16_CONVERSION | MC_FEATURE_BF16_CONVERSION |
+                                   MC_FEATURE_F64_ATOMICS;
 
 uint64_t features() { return mc_device_info(executor()).features; }
 
@@ -103,7 +104,8 @@ TEST_F(DeviceInfo, FollowsWhatTheDriverSays) {
   EXPECT_STREQ(info.name, "matc simulated device 0");
   EXPECT_EQ(info.cores, 5);
   EXPECT_EQ(info.memory_bytes, 3ULL << 30);
-  EXPECT_EQ(info.features, MC_FEATURE_WARP_SHUFFLE | MC_FEATURE_F16_CONVERSION);
+  EXPECT_EQ(info.features,
+            MC_FEATURE_WARP_SHUFFLE | MC_FEATURE_F16_CONVERSION | MC_FEATURE_F64_ATOMICS);
   convert_halves();  // NVRTC would refuse the bf16 instruction.
 }
 
@@ -115,7 +117,7 @@ TEST_F(DeviceInfo, WithoutADriverNamesWhatIsMissing) {
 }
 
 TEST_F(Features, EachBitHasAName) {
-  EXPECT_EQ(every_feature().size(), 14U);
+  EXPECT_EQ(every_feature().size(), 15U);
   EXPECT_STREQ(mc_feature_name(MC_FEATURE_AVX512), "avx512");
   EXPECT_STREQ(mc_feature_name(MC_FEATURE_WARP_SHUFFLE), "warp_shuffle");
   EXPECT_EQ(mc_feature_name(0), nullptr);
