@@ -86,6 +86,9 @@ WORKLOADS = {
         *(Workload(*row, Group.MAIN) for row in _MAIN),
         Workload("quickstart_16", "quickstart", _QUICKSTART, group=Group.SMALL),
         *(Workload(*row) for row in _OTHER),
-        *(Workload(name, name, text, group=Group.CONTRACTIONS) for name, text in CONTRACTIONS.items()),
+        *(
+            Workload(name, name, text, group=Group.CONTRACTIONS)
+            for name, text in CONTRACTIONS.items()
+        ),
     )
 }

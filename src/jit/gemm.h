@@ -17,7 +17,7 @@ typedef struct {
 
 /* Fills in the sizes and strides of the cheapest batch, and gives its cost in multiply-adds. That
  * is infinite if BLAS cannot take the strides. */
-double mci_describe_gemm(const mci_gemm_modes *modes, mci_dialect dialect, mci_matmul *matmul);
+double mci_describe_gemm(const mci_gemm_modes *given, mci_dialect dialect, mci_matmul *matmul);
 
 /* Of a kernel that lays out so many elements anew, and of the part of that which is not its launch.
  */

@@ -39,7 +39,7 @@ static mc_status parse_list(const char *text, token *next, mc_shape *list) {
     } else if (labels == MC_MAX_RANK) {
       return mci_formula_error(text, next->start, "a tensor has at most %d axes", MC_MAX_RANK);
     } else {
-      letters[labels++] = *next->start;
+      letters[labels++] = (unsigned char)*next->start;
     }
   }
   if (next->kind == STRAY)

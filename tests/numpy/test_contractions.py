@@ -10,6 +10,7 @@ from binding import List, Option
 from harness import check, mc, sample
 
 # The interpreter compiles nothing, so it can afford many more layouts and dtypes.
+# MATC_TEST_CONTRACTIONS asks for a longer run.
 INTERPRETED = "no-such-compiler" in os.environ.get("MATC_CC", "")
 RANDOM_CASES = int(os.environ.get("MATC_TEST_CONTRACTIONS", 400 if INTERPRETED else 4))
 
@@ -134,7 +135,9 @@ def random_subscripts(random, labels):
     def term(least, most, repeats):
         return "".join(random.choice(labels, random.integers(least, most + 1), replace=repeats))
 
-    terms = [term(1, 4, random.random() < 0.1) for _ in range(random.choice([1, 2, 2, 2, 3, 4, 10]))]
+    terms = [
+        term(1, 4, random.random() < 0.1) for _ in range(random.choice([1, 2, 2, 2, 3, 4, 10]))
+    ]
     used = sorted(set("".join(terms)))
     result = "".join(random.permutation(used)[: random.integers(0, len(used) + 1)])
     return terms, ",".join(terms) + (f"->{result}" if random.random() < 0.8 else "")
@@ -157,7 +160,9 @@ def test_random_gemms_into_any_layout():
         random = np.random.default_rng(seed)
         batch, m, n, k = (labels[: random.integers(1, 3)] for labels in ("ab", "cd", "ef", "gh"))
         batch = batch[1:]
-        sizes = {label: random.choice([3, 4] if label in "bdfh" else [8, 9]) for label in "abcdefgh"}
+        sizes = {
+            label: random.choice([3, 4] if label in "bdfh" else [8, 9]) for label in "abcdefgh"
+        }
         terms = ["".join(random.permutation(list(batch + rest))) for rest in (m + k, k + n, m + n)]
         subscripts = "{},{}->{}".format(*terms)
         dtype = random.choice([np.float32, np.float32, np.complex64, np.float16])
@@ -168,7 +173,9 @@ def test_random_gemms_into_any_layout():
         expected = alpha * np.einsum(subscripts, a, b) + (0 if c is None else beta * c)
         left, right = (mc.neg(mc.neg(x)) if random.random() < 0.3 else x for x in (a, b))
         if random.random() < 0.5:
-            e = mc.einsum(subscripts, left, right, alpha=alpha, beta=None if c is None else (beta, c))
+            e = mc.einsum(
+                subscripts, left, right, alpha=alpha, beta=None if c is None else (beta, c)
+            )
         else:
             e = mc.mul(mc.einsum(subscripts, left, right), alpha)
             e = e if c is None else mc.sub(e, mc.mul(-beta, c))
