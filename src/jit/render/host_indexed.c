@@ -137,7 +137,7 @@ static void prefetch_row(mci_renderer *renderer, access row) {
   mci_open_block(renderer, "for (i64 at = first; at < LEAST(last + %d, first + %d); at += %d)",
                  line - 1, LEADING_LINES * line, line);
   mci_line(renderer, "const i64 i%d = LEAST(at, last - 1);", last);
-  mci_line(renderer, "PREFETCH(&%s);",
+  mci_line(renderer, "PREFETCH(&%s, 2);",
            first_element(renderer, row.buffer, row.form, row.extra,
                          mci_is_complex(dtype) ? MCI_REAL_PART : MCI_WHOLE));
   mci_close_blocks(renderer, depth);
