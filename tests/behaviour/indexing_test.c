@@ -25,6 +25,15 @@ SCENARIO(Indexing, TheRunOrTheFirstWaitReportsABadIndex) {
   scenario_check_error(MC_ERROR_INDEX, "for an axis of size 2", __FILE__, __LINE__ - 2);
 }
 
+SCENARIO(Indexing, WholeRowsAreTakenAndAdded) {
+  const mc_tensor table = mc_temp(mc_new(MC_F32, MC_SHAPE(3, 20)));
+  const mc_tensor rows =
+      mc_temp(mc_array(MC_I64, MC_SHAPE(12), 0, 2, 2, 0, 2, 2, 2, 0, 2, 2, 2, 2));
+  mc_run_all(exec, mc_scatter(table, rows, 1, MC_AXIS(0), MC_ADD));
+  const mc_tensor taken = mc_temp(mc_eval(exec, mc_take(table, rows, 0)));
+  CHECK(mc_get(taken, MC_AT(0, 19)) == 3 && mc_get(taken, MC_AT(11, 0)) == 9);
+}
+
 SCENARIO(Indexing, DoublesAddUp) {
   const mc_tensor sums = mc_temp(mc_array(MC_F64, MC_SHAPE(2), 0.5, 0));
   const mc_tensor bins = mc_temp(mc_array(MC_I32, MC_SHAPE(4), 0, 1, 0, 0));
