@@ -7,6 +7,7 @@ It loads the libmatc.so that MATC_TEST_LIBRARY names, or else the newest in a tr
 harness.py says how to write a test, and variants.py how to make its inputs.
 """
 
+import os
 from pathlib import Path
 
 import pytest
@@ -23,11 +24,13 @@ def pytest_report_header():
 @pytest.fixture(autouse=True)
 def scope():
     restart_samples()
-    tensors = mc.stats().live_tensors
+    before = mc.stats()
     begun = mc.scope_begin()
     yield
     try:
         mc.sync()
     finally:
         end_scope(begun)
-    assert mc.stats().live_tensors == tensors, "tensors outlived the test"
+    assert mc.stats().live_tensors == before.live_tensors, "tensors outlived the test"
+    if "no-such-compiler" not in os.environ.get("MATC_CC", ""):
+        assert mc.stats().interpreted == before.interpreted, "a kernel was interpreted"
