@@ -13,6 +13,7 @@
 #include "matc/formula.h"
 #include "matc/generators.h"
 #include "matc/indexing.h"
+#include "matc/keywords.h"
 #include "matc/operators.h"
 #include "matc/options.h"
 #include "matc/plans.h"

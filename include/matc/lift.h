@@ -75,7 +75,10 @@ static inline mc_opt mci_bare_unsigned(uint64_t value) {
  * "file:line" for error messages, or NULL. Both strings are copied. */
 MCI_API mc_expr mc_call(const char *site, const char *name, const mc_expr *operands,
                         size_t operand_count, const mc_opt *options, size_t option_count);
-/* The same for a site that is a string literal. */
+/* Where the macro gives a struct of results, mc_call gives one handle for them all. This picks one,
+ * in the order of the struct's fields. */
+MCI_API mc_expr mc_result(mc_expr several, int number);
+/* mc_call for a site that is a string literal. */
 MCI_API mc_expr mci_call(const char *site, const char *name, const mc_expr *operands,
                          size_t operand_count, const mc_opt *options, size_t option_count);
 #define MCI_BUILD(name, ...) MCI_NODE(mci_call(MCI_SITE, name, __VA_ARGS__))

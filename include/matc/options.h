@@ -16,9 +16,15 @@ MCI_API mc_shape mci_typed_list(const void *items, int element, int64_t count);
 
 #define MCI_FLAG(key) mci_option(key, 1, 0, 0)
 #define MCI_INTEGER(key, n) mci_option(key, MCI_INT64(n), 0, 0)
+#define MCI_REAL(key, x) mci_option(key, 0, (double)(x), 0)
 #define MCI_DTYPE(dtype) MCI_INTEGER(MC_OPT_DTYPE, dtype)
 
 #define MCI_TEXT_OPTION(text) mci_pointer_option(MC_OPT_TEXT, text, 0)
+
+static inline mc_opt mci_one_operand(mc_opt_key key, mc_expr operand) {
+  const mc_expr none = {0};
+  return mci_operand_option(key, operand, none);
+}
 
 #define MC_NO_OPTION mci_option(MC_OPT_NONE, 0, 0, 0)
 
@@ -47,8 +53,8 @@ MCI_API mc_opt mc_keepdims(void);
 #define MC_SEED(n) MCI_INTEGER(MC_OPT_SEED, n)
 #define MC_SUBSTREAM(k) MCI_INTEGER(MC_OPT_SUBSTREAM, k)
 
-#define MC_RTOL(x) mci_option(MC_OPT_RTOL, 0, (double)(x), 0)
-#define MC_ATOL(x) mci_option(MC_OPT_ATOL, 0, (double)(x), 0)
+#define MC_RTOL(x) MCI_REAL(MC_OPT_RTOL, x)
+#define MC_ATOL(x) MCI_REAL(MC_OPT_ATOL, x)
 #define MC_EQUAL_NAN MCI_FLAG(MC_OPT_EQUAL_NAN)
 
 #endif

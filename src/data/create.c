@@ -10,11 +10,11 @@
 
 #define TENSOR_OPTIONS (MCI_TAKES(FIXED_SHAPE) | MCI_TAKES(MANAGED) | MCI_TAKES(PINNED))
 
-static mc_status parse(uint64_t allowed, const mc_opt *options, size_t count, mci_options *parsed,
-                       mci_memory_kind *memory) {
+static mc_status parse(mci_option_set allowed, const mc_opt *options, size_t count,
+                       mci_options *parsed, mci_memory_kind *memory) {
   MCI_TRY(mci_parse_options(&(mci_signature){.options = allowed}, options, count, parsed));
-  if (__builtin_popcountll(parsed->given &
-                           (MCI_TAKES(ON_DEVICE) | MCI_TAKES(MANAGED) | MCI_TAKES(PINNED))) > 1) {
+  if (__builtin_popcountll((uint64_t)(parsed->given & (MCI_TAKES(ON_DEVICE) | MCI_TAKES(MANAGED) |
+                                                       MCI_TAKES(PINNED)))) > 1) {
     return mci_fail(MC_ERROR_OPTION,
                     "memory can be only one of MC_ON_DEVICE, MC_MANAGED and MC_PINNED");
   }
@@ -63,9 +63,10 @@ mc_expr mci_option_as_operand(mc_opt option) {
 mc_tensor mci_typed_array(mc_dtype dtype, mc_shape shape, const void *values, int element,
                           size_t count) {
   const mci_consumer call = mci_begin("mc_array");
-  mc_opt options[MCI_OPTION_KEYS];
+  enum { MOST_OPTIONS = 8 };
+  mc_opt options[MOST_OPTIONS];
   size_t option_count = 0;
-  for (; element == MCI_HANDLES && values && count && option_count < MCI_OPTION_KEYS; count--) {
+  for (; element == MCI_HANDLES && values && count && option_count < MOST_OPTIONS; count--) {
     const uint64_t key = ((const mc_expr *)values)[count - 1].id - 1;
     if (key >= MCI_OPTION_KEYS) break;
     options[option_count++] = MCI_FLAG((mc_opt_key)key);

@@ -129,6 +129,11 @@ mci_node *mci_build_named(const char *name, const mc_expr *operands, size_t oper
                option_count);
 }
 
+mci_node *mci_option_operand(const mci_options *parsed, mc_opt_key key, mci_node *otherwise) {
+  const mc_opt *option = mci_option_given(parsed, key);
+  return option ? mci_value(option->operands[0]) : otherwise;
+}
+
 mc_expr mci_call(const char *site, const char *name, const mc_expr *operands, size_t operand_count,
                  const mc_opt *options, size_t option_count) {
   const mci_builder *builder = name ? find_builder(name, UNTIL_ZERO) : NULL;

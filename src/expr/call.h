@@ -38,6 +38,10 @@ mci_node *mci_build(const mci_builder *builder, mci_node *const *operands, size_
 mci_node *mci_build_named(const char *name, const mc_expr *operands, size_t operand_count,
                           const mc_opt *options, size_t option_count);
 
+/* An option's operand, as one use of it; `otherwise` if the option was not given, and NULL on an
+ * error. */
+mci_node *mci_option_operand(const mci_options *parsed, mc_opt_key key, mci_node *otherwise);
+
 /* Whether it is in the op table or among mci_elementwise_builders. Those look at no shape. */
 bool mci_is_elementwise(const mci_builder *builder);
 

@@ -37,6 +37,10 @@ mci_node *mci_use_specially(const mci_node *node) {
   if (mci_is_statement(node)) {
     return mci_fail_null(MC_ERROR_HANDLE, "a statement has no value: run it with mc_run_all");
   }
+  if (node->kind == MCI_SEVERAL) {
+    return mci_fail_null(MC_ERROR_HANDLE,
+                         "the function has several results: pick one with mc_result");
+  }
   mci_node *draw = mci_new_node(MCI_RANDOM, node->dtype, node->rank, node->shape, NULL, 0, 0);
   if (!draw) return NULL;
   draw->op = node->op;

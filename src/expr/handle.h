@@ -33,7 +33,7 @@ bool mci_resolve_all(const mc_expr *handles, size_t count, mci_node **nodes);
 /* One use of a node as a value: an error for a statement, and a new draw of random numbers. */
 mci_node *mci_use_specially(const mci_node *node);
 static inline mci_node *mci_use(mci_node *node) {
-  const bool special = node && (mci_is_statement(node) || node->flags & MCI_UNDRAWN);
+  const bool special = node && (node->kind >= MCI_SEVERAL || node->flags & MCI_UNDRAWN);
   return __builtin_expect(special, 0) ? mci_use_specially(node) : node;
 }
 

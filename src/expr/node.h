@@ -32,6 +32,8 @@ typedef enum {
   MCI_FFT,    /* the source; the axis and the length. `op` is an mci_fft_kind. It does not scale */
   MCI_MATMUL, /* two operands; the mode of each of their axes. See jit/products.h */
 
+  MCI_SEVERAL, /* the results of a function that has several. It is no value itself */
+
   /* Statements. Their shape is the largest that broadcasts to all their destinations. */
   MCI_ASSIGN, /* the destination, and a value of its dtype */
   MCI_IF,     /* a bool condition, a statement, and perhaps a statement for where it is false */

@@ -1,51 +1,34 @@
 #include "expr/options.h"
 
-#include "core/error.h"
+#include <matc.h>
+
 #include "core/scalar.h"
 #include "core/shape.h"
 
-static const char *const option_names[MCI_OPTION_KEYS] = {
-    [MC_OPT_NONE] = "MC_NO_OPTION",
-    [MC_OPT_INTEGER] = "a bare integer",
-    [MC_OPT_LIST] = "a list",
-    [MC_OPT_DTYPE] = "a dtype",
-    [MC_OPT_TEXT] = "a string",
-    [MC_OPT_CACHE] = "MC_CACHED or MC_STREAMING",
-    [MC_OPT_COMBINE] = "MC_ADD, MC_MIN or MC_MAX",
-#define NAMED(key) [MC_OPT_##key] = "MC_" #key
-    NAMED(AXIS),
-    NAMED(KEEPDIMS),
-    NAMED(N),
-    NAMED(DDOF),
-    NAMED(STEP),
-    NAMED(STRIDES),
-    NAMED(FIXED_SHAPE),
-    NAMED(ON_DEVICE),
-    NAMED(MANAGED),
-    NAMED(PINNED),
-    NAMED(UNIFORM),
-    NAMED(NORMAL),
-    NAMED(RANGE),
-    NAMED(SEED),
-    NAMED(SUBSTREAM),
-    NAMED(RTOL),
-    NAMED(ATOL),
-    NAMED(EQUAL_NAN),
-    NAMED(ALIGN),
-    NAMED(WORKSPACE_LIMIT),
-    NAMED(CALLER_WORKSPACE),
-    NAMED(WORKSPACE_MINIMUM),
-    NAMED(COMPUTE),
-    NAMED(TUNE),
-    NAMED(ALPHA),
-    NAMED(BETA),
-    NAMED(MODES),
-    NAMED(COUNT),
-    NAMED(TRANSPOSED),
-    NAMED(VNNI),
-    NAMED(L1),
-    NAMED(L2),
-    NAMED(MASK)};
+const mci_option_word mci_option_words[] = {
+#define MCI_NAMED(key, form) {"MC_" #key, MC_OPT_##key, MCI_FORM_##form, 0},
+#define MCI_CHOICE(key, name, integer) {"MC_" #name, MC_OPT_##key, MCI_FORM_FLAG, integer},
+#include "expr/options.def"
+    {0}};
+
+static const mci_option_word *word_of(int key, int64_t integer) {
+  const mci_option_word *found = NULL;
+  for (const mci_option_word *word = mci_option_words; word->spelling; word++) {
+    if ((int)word->key == key && (!found || word->choice == integer)) found = word;
+  }
+  return found;
+}
+
+/* NULL for what is no option's key. */
+static const char *name_of(int key, int64_t integer) {
+  switch (key) {
+    case MC_OPT_INTEGER: return "a bare integer";
+    case MC_OPT_LIST: return "a list";
+    case MC_OPT_DTYPE: return "a dtype";
+    case MC_OPT_TEXT: return "a string";
+    default: return word_of(key, integer) ? word_of(key, integer)->spelling : NULL;
+  }
+}
 
 mc_opt mci_option(mc_opt_key key, int64_t integer, double first, double second) {
   return (mc_opt){.key = (int32_t)key, .integer = integer, .real = {first, second}};
@@ -97,15 +80,21 @@ static mc_status add_axes(mc_shape *axes, const mc_opt *option) {
   return MC_OK;
 }
 
+static mc_status refuse_key(int key) {
+  return mci_fail(MC_ERROR_OPTION, "%d is not the key of an option", key);
+}
+
 static mc_status take_option(const mci_signature *signature, const mc_opt *option,
                              mci_options *parsed) {
-  const uint64_t bit = UINT64_C(1) << option->key;
+  const mci_option_set bit = (mci_option_set)1 << option->key;
   if (!(signature->options & bit)) {
     if (option->key == MC_OPT_INTEGER && signature->instead_of_integer) {
       return mci_fail(MC_ERROR_OPTION, "a bare integer would be ambiguous here: use %s",
                       signature->instead_of_integer);
     }
-    return mci_fail(MC_ERROR_OPTION, "it does not take %s%s", option_names[option->key],
+    const char *name = name_of(option->key, option->integer);
+    if (!name) return refuse_key(option->key);
+    return mci_fail(MC_ERROR_OPTION, "it does not take %s%s", name,
                     option->key <= MC_OPT_DTYPE ? " here" : "");
   }
   if (signature->options & MCI_TAKES(LIST) &&
@@ -114,7 +103,11 @@ static mc_status take_option(const mci_signature *signature, const mc_opt *optio
     return add_axes(&parsed->axes, option);
   }
   if (parsed->given & bit) {
-    return mci_fail(MC_ERROR_OPTION, "%s is given twice", option_names[option->key]);
+    const char *first = name_of(option->key, parsed->named[option->key]->integer),
+               *second = name_of(option->key, option->integer);
+    return first == second ? mci_fail(MC_ERROR_OPTION, "%s is given twice", first)
+                           : mci_fail(MC_ERROR_OPTION, "one choice is made twice, as %s and as %s",
+                                      first, second);
   }
   parsed->given |= bit;
   parsed->named[option->key] = option;
@@ -131,13 +124,12 @@ mc_status mci_parse_options(const mci_signature *signature, const mc_opt *option
   for (size_t i = 0; i < count; i++) {
     const mc_opt *option = &options[i];
     if (option->key == MC_OPT_NONE) continue;
-    if (option->key < 0 || option->key >= MCI_OPTION_KEYS) {
-      return mci_fail(MC_ERROR_OPTION, "%d is not the key of an option", option->key);
-    }
+    if (option->key < 0 || option->key >= MCI_OPTION_KEYS) return refuse_key(option->key);
     if (option->key == MC_OPT_DTYPE) MCI_TRY(mci_check_dtype(option->integer));
     if (option->key == MC_OPT_TEXT && !option->pointer)
       return mci_fail(MC_ERROR_VALUE, "the string is NULL");
-    if (option->key == MC_OPT_LIST || option->key == MC_OPT_STEP || option->key == MC_OPT_STRIDES) {
+    if (option->key == MC_OPT_LIST || option->key == MC_OPT_STEP || option->key == MC_OPT_STRIDES ||
+        option->key == MC_OPT_SIZES) {
       MCI_TRY(mci_check_list(&option->list));
     }
     if (letters[filled] && option->key == positional_key(letters[filled])) {
@@ -148,5 +140,17 @@ mc_status mci_parse_options(const mci_signature *signature, const mc_opt *option
   }
   if (!letters[filled]) return MC_OK;
   return mci_fail(MC_ERROR_OPTION, "an argument is missing: %s",
-                  option_names[positional_key(letters[filled])]);
+                  name_of(positional_key(letters[filled]), 0));
+}
+
+mc_status mci_choose(const mci_options *parsed, mc_opt_key key, const mc_choice *choices, int count,
+                     mc_choice *chosen) {
+  const int64_t given = mci_integer_option(parsed, key, choices[0]);
+  for (int i = 0; i < count; i++) {
+    *chosen = choices[i];
+    if (given == choices[i]) return MC_OK;
+  }
+  const mci_option_word *word = word_of((int)key, given);
+  return mci_fail(MC_ERROR_OPTION, "it does not take %s",
+                  word->choice == given ? word->spelling : "that choice");
 }

@@ -122,7 +122,9 @@ static mc_status check_option_arguments(const char *text, const mci_formula_call
                [MCI_FORM_INTEGER] = {1, 1, "one integer"},
                [MCI_FORM_LIST] = {0, MC_MAX_RANK, "up to " MCI_STRING(MC_MAX_RANK) " integers"},
                [MCI_FORM_REAL] = {1, 1, "one number"},
-               [MCI_FORM_TWO_REALS] = {2, 2, "two numbers"}};
+               [MCI_FORM_TWO_REALS] = {2, 2, "two numbers"},
+               [MCI_FORM_OPERAND] = {1, 1, "one operand"},
+               [MCI_FORM_TWO_OPERANDS] = {2, 2, "two operands"}};
   const mci_option_form form = call->option->form;
   if (call->nodes >= forms[form].fewest && call->nodes <= forms[form].most) return MC_OK;
   return mci_formula_error(text, call->name.start, "%.*s takes %s, and is given %" PRIu32,

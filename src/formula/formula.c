@@ -4,8 +4,10 @@
 
 #include <stdlib.h>
 
+#include "expr/arena.h"
 #include "expr/handle.h"
 #include "formula/cache.h"
+#include "formula/compose.h"
 
 /* A formula that stays within these builds without the heap. */
 enum { LOCAL_NODES = 128, LOCAL_OPTIONS = 20 };
@@ -33,9 +35,16 @@ static mc_status make_option(const char *text, const mci_formula_step *step, mci
                              mc_opt *option) {
   const mci_option_form form = step->option->form;
   const bool real = form == MCI_FORM_REAL || form == MCI_FORM_TWO_REALS;
-  *option = (mc_opt){.key = (int32_t)step->option->key, .integer = form == MCI_FORM_FLAG};
+  *option =
+      (mc_opt){.key = (int32_t)step->option->key,
+               .integer = step->option->choice ? step->option->choice : form == MCI_FORM_FLAG};
   for (uint32_t i = 0; i < step->nodes; i++) {
     const mci_node *node = nodes[i];
+    if (form == MCI_FORM_OPERAND || form == MCI_FORM_TWO_OPERANDS) {
+      option->operands[i] = mci_arena_handle(nodes[i], NULL);
+      if (!option->operands[i].id) return MC_ERROR_MEMORY;
+      continue;
+    }
     if (!is_c_scalar(node) || (real ? mci_is_complex(node->dtype) : !mci_is_integer(node->dtype))) {
       return mci_formula_error(
           text, text + step->offset, "%s takes only %s", step->option->spelling,
@@ -154,6 +163,18 @@ static mci_node *build_formula(const char *text, const char *names, bool literal
   mci_release_resource(found.reference);
   /* A lone operand has met no builder, which would have refused a statement. */
   return result && mci_is_statement(result) ? mci_use(result) : result;
+}
+
+mci_node *mci_compose(const char *text, const char *names, mci_node *const *operands,
+                      size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (!operands[i]) return NULL;
+  }
+  const mci_found_formula found = mci_find_formula(text, names, true);
+  mci_node *result =
+      found.program ? run_program(&(formula){found.program, text}, operands, NULL) : NULL;
+  mci_release_resource(found.reference);
+  return result;
 }
 
 mc_expr mci_formula(const char *site, const char *text, const char *names, const mc_expr *operands,

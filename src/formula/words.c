@@ -38,28 +38,19 @@ bool mci_take_constant(const char **position, mci_scalar *value) {
 }
 
 const mci_option_word *mci_take_option(const char **position) {
-  static const mci_option_word options[] = {{"MC_AXIS", MC_OPT_AXIS, MCI_FORM_INTEGER},
-                                            {"mc_axis", MC_OPT_AXIS, MCI_FORM_INTEGER},
-                                            {"MC_KEEPDIMS", MC_OPT_KEEPDIMS, MCI_FORM_FLAG},
-                                            {"mc_keepdims()", MC_OPT_KEEPDIMS, MCI_FORM_FLAG},
-                                            {"MC_N", MC_OPT_N, MCI_FORM_INTEGER},
-                                            {"MC_DDOF", MC_OPT_DDOF, MCI_FORM_INTEGER},
-                                            {"MC_AXES", MC_OPT_LIST, MCI_FORM_LIST},
-                                            {"MC_SHAPE", MC_OPT_LIST, MCI_FORM_LIST},
-                                            {"MC_AT", MC_OPT_LIST, MCI_FORM_LIST},
-                                            {"MC_SCALAR", MC_OPT_LIST, MCI_FORM_FLAG},
-                                            {"MC_STEP", MC_OPT_STEP, MCI_FORM_LIST},
-                                            {"MC_UNIFORM", MC_OPT_UNIFORM, MCI_FORM_FLAG},
-                                            {"MC_NORMAL", MC_OPT_NORMAL, MCI_FORM_FLAG},
-                                            {"MC_RANGE", MC_OPT_RANGE, MCI_FORM_TWO_REALS},
-                                            {"MC_SEED", MC_OPT_SEED, MCI_FORM_INTEGER},
-                                            {"MC_SUBSTREAM", MC_OPT_SUBSTREAM, MCI_FORM_INTEGER},
-                                            {"MC_RTOL", MC_OPT_RTOL, MCI_FORM_REAL},
-                                            {"MC_ATOL", MC_OPT_ATOL, MCI_FORM_REAL},
-                                            {"MC_EQUAL_NAN", MC_OPT_EQUAL_NAN, MCI_FORM_FLAG},
-                                            {"MC_NO_OPTION", MC_OPT_NONE, MCI_FORM_FLAG}};
-  for (size_t i = 0; i < MCI_LENGTH(options); i++) {
-    if (take(position, options[i].spelling)) return &options[i];
+  static const mci_option_word others[] = {{"mc_axis", MC_OPT_AXIS, MCI_FORM_INTEGER, 0},
+                                           {"mc_keepdims()", MC_OPT_KEEPDIMS, MCI_FORM_FLAG, 0},
+                                           {"MC_AXES", MC_OPT_LIST, MCI_FORM_LIST, 0},
+                                           {"MC_SHAPE", MC_OPT_LIST, MCI_FORM_LIST, 0},
+                                           {"MC_AT", MC_OPT_LIST, MCI_FORM_LIST, 0},
+                                           {"MC_SCALAR", MC_OPT_LIST, MCI_FORM_FLAG, 0},
+                                           {"MC_NO_OPTION", MC_OPT_NONE, MCI_FORM_FLAG, 0},
+                                           {0}};
+  const mci_option_word *const lists[] = {mci_option_words, others};
+  for (size_t i = 0; i < MCI_LENGTH(lists); i++) {
+    for (const mci_option_word *word = lists[i]; word->spelling; word++) {
+      if (word->form != MCI_FORM_OTHER && take(position, word->spelling)) return word;
+    }
   }
   return NULL;
 }

@@ -7,21 +7,6 @@
 #include "expr/call.h"
 #include "formula/tokens.h"
 
-/* What an option has in its brackets. */
-typedef enum {
-  MCI_FORM_FLAG, /* no brackets */
-  MCI_FORM_INTEGER,
-  MCI_FORM_LIST,
-  MCI_FORM_REAL,
-  MCI_FORM_TWO_REALS
-} mci_option_form;
-
-typedef struct {
-  const char *spelling;
-  mc_opt_key key;
-  mci_option_form form;
-} mci_option_word;
-
 /* These look at the text at *position, and move past what they recognise. */
 bool mci_take_constant(const char **position, mci_scalar *value);
 const mci_option_word *mci_take_option(const char **position);
