@@ -29,3 +29,9 @@ endif()
 
 # The loop that matc is timed against is built with -O2 in every build type: the last level wins.
 target_compile_options(black_scholes PRIVATE -O2)
+include(shapes.cmake)
+include(functions.cmake)
+include(order.cmake)
+include(spectra.cmake)
+include(filters.cmake)
+include(linalg.cmake)

@@ -24,7 +24,7 @@ typedef struct mc_counters {
   /* Running totals for the process. */
   uint64_t kernels;           /* generated kernels run */
   uint64_t interpreted;       /* those of them that were not compiled */
-  uint64_t library_calls;     /* FFT and matrix-product stages run */
+  uint64_t library_calls;     /* other stages run: FFTs, matrix products, sorts and so on */
   uint64_t compilations;      /* kernels compiled, as opposed to found in a cache */
   uint64_t temporary_bytes;   /* workspace that runs have needed */
   uint64_t bytes_transferred; /* between the host and a device, either way */

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "exec/procedure.h"
+
 static mci_cache fft_plans = MCI_CACHE(256, 1 << 20);
 static mci_cache scaling_kernels = MCI_CACHE(256, 1 << 20);
 
@@ -51,6 +53,10 @@ static mc_status load_matmul(const mci_executor *executor, const mci_matmul *mat
 
 mc_status mci_load_library_call(const mci_executor *executor, const mci_task *task,
                                 mci_resource **loaded, size_t *scratch_bytes) {
+  if (task->kind == MCI_PROCEDURE_TASK) {
+    return executor->backend->procedures[task->procedure->id]->load(executor, task->procedure,
+                                                                    loaded, scratch_bytes);
+  }
   if (task->kind == MCI_MATMUL_TASK) return load_matmul(executor, &task->matmul, loaded);
   MCI_TRY(load_fft(executor, &task->fft, loaded));
   *scratch_bytes = ((mci_fft_plan *)*loaded)->scratch_bytes;
@@ -63,9 +69,25 @@ static char *operand_of(const mci_task *task, int which, const mci_bindings *bin
                         address->offset + address->block_step * bindings->block);
 }
 
+static mc_status run_procedure(const mci_executor *executor, const mci_procedure_call *call,
+                               mci_resource *loaded, const mci_bindings *bindings, void *scratch) {
+  mci_procedure_memory memory = {.scratch = scratch};
+  for (int i = 0; i < call->operand_count; i++) {
+    const mci_procedure_array *input = &call->inputs[i];
+    memory.inputs[i] = i < call->input_count
+                           ? (const void *)mci_address_in(bindings, input->buffer, input->offset)
+                           : bindings->program->words.items + input->buffer;
+  }
+  for (int i = 0; i < call->output_count; i++)
+    memory.outputs[i] = mci_address_in(bindings, call->outputs[i].buffer, 0);
+  return executor->backend->procedures[call->id]->run(executor, call, loaded, &memory);
+}
+
 mc_status mci_call_library(const mci_executor *executor, const mci_task *task, mci_resource *loaded,
                            const mci_bindings *bindings, void *scratch) {
   const mci_backend *backend = executor->backend;
+  if (task->kind == MCI_PROCEDURE_TASK)
+    return run_procedure(executor, task->procedure, loaded, bindings, scratch);
   if (task->kind == MCI_FFT_TASK) {
     return backend->fft(executor, (mci_fft_plan *)loaded, operand_of(task, 0, bindings),
                         operand_of(task, 1, bindings), scratch);

@@ -32,6 +32,9 @@ typedef enum {
   MCI_FFT,    /* the source; the axis and the length. `op` is an mci_fft_kind. It does not scale */
   MCI_MATMUL, /* two operands; the mode of each of their axes. See jit/products.h */
 
+  MCI_PROCEDURE, /* see procedures.h. `op` is an mci_procedure_id */
+  MCI_OUTPUT,    /* a procedure; which of its outputs after the first */
+
   MCI_SEVERAL, /* the results of a function that has several. It is no value itself */
 
   /* Statements. Their shape is the largest that broadcasts to all their destinations. */

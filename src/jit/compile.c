@@ -96,6 +96,7 @@ static void run_passes(mci_compiler *compiler) {
   int *order = mci_order_stages(compiler);
   mci_find_chains(compiler, order);
   mci_choose_buffers(compiler, order);
+  mci_add_output_buffers(compiler);
   mci_apply_hints(compiler);
   for (int i = 0; i < compiler->stages.count; i++) {
     const mci_stage *stage = &compiler->stages.items[order[i]];

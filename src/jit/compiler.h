@@ -111,7 +111,7 @@ static inline mci_vertex *mci_vertex_at(const mci_compiler *compiler, int vertex
 }
 
 static inline bool mci_is_library_call(const mci_vertex *vertex) {
-  return vertex->kind == MCI_FFT || vertex->kind == MCI_MATMUL;
+  return vertex->kind == MCI_FFT || vertex->kind == MCI_MATMUL || vertex->kind == MCI_PROCEDURE;
 }
 
 /* The buffer of a program's leaf. */
@@ -169,6 +169,12 @@ bool mci_describe_library_call(const mci_compiler *compiler, const mci_vertex *c
                                mci_task *task);
 
 void mci_fill_library_task(mci_compiler *compiler, const mci_stage *stage, mci_task *task);
+
+/* procedures.c */
+void mci_prepare_procedure(mci_compiler *compiler, mci_vertex *call);
+void mci_prepare_output(mci_compiler *compiler, mci_vertex *vertex);
+void mci_add_output_buffers(mci_compiler *compiler);
+void mci_fill_procedure_task(mci_compiler *compiler, const mci_vertex *vertex, mci_task *task);
 
 /* scaling.c: hands alpha, beta and the addend to the matrix products that can take them. */
 void mci_fold_into_products(mci_compiler *compiler);

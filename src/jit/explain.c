@@ -16,6 +16,7 @@ static const char *vertex_name(const mci_vertex *vertex) {
     case MCI_MAP: return mci_ops[vertex->op].name;
     case MCI_REDUCE: return reductions[vertex->node->op];
     case MCI_FFT: return transforms[vertex->node->op];
+    case MCI_PROCEDURE: return (const char *)(intptr_t)vertex->node->parameters[MCI_NAME_AT];
     default: return kinds[vertex->kind];
   }
 }
@@ -24,7 +25,8 @@ const char *mci_summarize(mci_compiler *compiler, const mci_stage *stage) {
   mci_pool *kept = &compiler->schedule->pool;
   if (stage->outputs.count == 0) {
     const mci_vertex *call = mci_vertex_at(compiler, stage->root);
-    return mci_format(kept, "%s by a library call, giving %s %s", vertex_name(call),
+    return mci_format(kept, "%s%s, giving %s %s", vertex_name(call),
+                      call->kind == MCI_PROCEDURE ? "" : " by a library call",
                       mc_dtype_name(call->dtype), MCI_SHOW(call->node));
   }
   struct {

@@ -192,6 +192,11 @@ static int pass_on(routing *route, const mci_item *item, int operand, int code) 
     case MCI_REDUCE: return anywhere(route, code, (uint64_t)node->parameters[0]);
     case MCI_FFT: return anywhere(route, code, UINT64_C(1) << node->parameters[0]);
     case MCI_MATMUL: return through_product(route, node, operand, code);
+    case MCI_PROCEDURE:
+    case MCI_OUTPUT:
+      code = anywhere(route, code, UINT64_MAX);
+      return add_item(route, node_like(route, &(mci_node){.count = 1}, MCI_RESHAPE, 0, 0), 1,
+                      &code);
     default: break;
   }
   mci_node *same = node_like(route, node, (mci_kind)node->kind, node->op, node->parameter_count);

@@ -72,6 +72,8 @@ static bool describe_fft(const mci_compiler *compiler, const mci_node *node,
 bool mci_describe_library_call(const mci_compiler *compiler, const mci_vertex *call,
                                const int64_t *output_strides, bool aligned, int64_t block_rows,
                                mci_task *task) {
+  if (call->kind == MCI_PROCEDURE)
+    return !block_rows && mci_is_row_major(call->node->rank, call->node->shape, output_strides);
   task->kind = call->kind == MCI_FFT ? MCI_FFT_TASK : MCI_MATMUL_TASK;
   return call->kind == MCI_FFT
              ? describe_fft(compiler, call->node, call->inputs, output_strides, aligned, block_rows,
@@ -139,7 +141,9 @@ static void prepare_fft(mci_compiler *compiler, mci_vertex *call) {
 }
 
 void mci_prepare_library_call(mci_compiler *compiler, mci_vertex *call) {
-  (call->kind == MCI_FFT ? prepare_fft : mci_prepare_product)(compiler, call);
+  (call->kind == MCI_FFT      ? prepare_fft
+   : call->kind == MCI_MATMUL ? mci_prepare_product
+                              : mci_prepare_procedure)(compiler, call);
 }
 
 static int axis_along_rows(const mci_compiler *compiler, const mci_vertex *call, int input) {
@@ -156,13 +160,17 @@ bool mci_is_in_the_way(const mci_compiler *compiler, const mci_vertex *call, int
   const mci_window *window = &call->inputs[input];
   const int buffer = mci_window_buffer(compiler, window);
   if (!mci_shares_memory(compiler, output->buffer, buffer)) return false;
-  return input != MCI_ADDEND || buffer != output->buffer ||
+  return call->kind != MCI_MATMUL || input != MCI_ADDEND || buffer != output->buffer ||
          window->vertex != call->operands[input] ||
          mci_vertex_at(compiler, window->vertex)->kind != MCI_TENSOR;
 }
 
 void mci_fill_library_task(mci_compiler *compiler, const mci_stage *stage, mci_task *task) {
   const mci_vertex *call = mci_vertex_at(compiler, stage->root);
+  if (call->kind == MCI_PROCEDURE) {
+    mci_fill_procedure_task(compiler, call, task);
+    return;
+  }
   mci_describe_library_call(compiler, call, call->layout,
                             mci_is_aligned_buffer(compiler, call->buffer), stage->block_rows, task);
   const bool product = call->kind == MCI_MATMUL;

@@ -4,6 +4,7 @@
 #define MATC_JIT_SCHEDULE_H
 
 #include "jit/ir.h"
+#include "jit/procedures.h"
 #include "jit/program.h"
 #include "jit/target.h"
 
@@ -47,7 +48,7 @@ typedef struct {
   MCI_LIST_OF(mci_argument) arguments;
 } mci_source;
 
-typedef enum { MCI_KERNEL_TASK, MCI_FFT_TASK, MCI_MATMUL_TASK } mci_task_kind;
+typedef enum { MCI_KERNEL_TASK, MCI_FFT_TASK, MCI_MATMUL_TASK, MCI_PROCEDURE_TASK } mci_task_kind;
 
 typedef struct {
   mci_task_kind kind;
@@ -62,6 +63,7 @@ typedef struct {
     };
     mci_fft fft;
     mci_matmul matmul;
+    const mci_procedure_call *procedure;
   };
   mci_address operands[MCI_MATRICES]; /* of a library call: the inputs, then the output */
   MCI_LIST_OF(int) reads, writes;     /* buffers */

@@ -268,6 +268,10 @@ static void store(cutting *cut, int id) {
   mci_vertex *vertex = mci_vertex_at(compiler, id);
   vertex->stored = true;
   const int group = vertex->group == MCI_TIMELESS ? vertex->first_reader : vertex->group;
+  if (vertex->kind == MCI_OUTPUT) {
+    note_reader(mci_vertex_at(compiler, vertex->operands[0]), group);
+    return;
+  }
   const int stage = MCI_PUSH(compiler->pool, compiler->stages,
                              (mci_stage){.group = group, .root = id, .requests = MCI_NOTHING});
   if (mci_is_library_call(vertex)) {

@@ -4,11 +4,18 @@
 #include "exec/cuda/fft_layout.h"
 #include "exec/cuda/info.h"
 #include "exec/cuda/stages.h"
+#include "exec/procedure.h"
+
+static const mci_procedure *const procedures[] = {
+#define MCI_PROCEDURE_ROW(id, name) &mci_cuda_##name,
+#include "expr/procedures.def"
+};
 
 const mci_backend mci_cuda_backend = {
     .target = mci_cuda_target,
     .properties = mci_cuda_properties,
     .report = mci_cuda_report,
+    .procedures = procedures,
     .load_kernel = mci_cuda_load_kernel,
     .launch = mci_cuda_launch,
     .plan_fft = mci_cuda_plan_fft,

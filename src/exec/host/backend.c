@@ -7,6 +7,7 @@
 #include "exec/host/kernel.h"
 #include "exec/host/matmul.h"
 #include "exec/host/processor.h"
+#include "exec/procedure.h"
 
 #ifndef MATC_WITH_FFTW
 static bool takes_any_fft(const mci_fft *fft) {
@@ -49,10 +50,16 @@ static mci_target host_target(void) {
   };
 }
 
+static const mci_procedure *const procedures[] = {
+#define MCI_PROCEDURE_ROW(id, name) &mci_host_##name,
+#include "expr/procedures.def"
+};
+
 const mci_backend mci_host_backend = {
     .target = host_target,
     .properties = mci_host_properties,
     .report = mci_host_report,
+    .procedures = procedures,
     .load_kernel = mci_host_load_kernel,
     .launch = mci_host_launch,
 #ifdef MATC_WITH_FFTW

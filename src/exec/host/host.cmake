@@ -3,6 +3,9 @@ foreach(name backend compiler info kernel loader parallel probe process processo
   target_sources(matc PRIVATE ${CMAKE_CURRENT_LIST_DIR}/${name}.c)
 endforeach()
 
+file(GLOB procedure_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/procedures/*.c)
+target_sources(matc PRIVATE ${procedure_sources})
+
 # Without OpenMP each parallel loop starts its own threads. ThreadSanitizer needs that, because it
 # cannot see the ordering inside an OpenMP library.
 if(NOT MATC_SANITIZE MATCHES "thread")

@@ -1,0 +1,3 @@
+#include "exec/procedure.h"
+
+const mci_procedure mci_host_decomposition = {0};

@@ -1,0 +1,3 @@
+#include "exec/procedure.h"
+
+const mci_procedure mci_host_scan = {0};
