@@ -84,6 +84,9 @@ target_link_libraries(matc_simulator_runtime PRIVATE matc_simulator_driver)
 add_custom_target(matc_simulator)
 add_dependencies(matc_simulator matc_simulator_driver matc_simulator_nvrtc matc_simulator_runtime)
 
+include(libraries/curand.cmake)
+include(libraries/cusolver.cmake)
+
 if(TARGET GTest::gtest_main)
   add_subdirectory(selftest)
   # Optimising GoogleTest's assertions takes longer than running them.
