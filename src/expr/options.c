@@ -105,9 +105,9 @@ static mc_status take_option(const mci_signature *signature, const mc_opt *optio
   if (parsed->given & bit) {
     const char *first = name_of(option->key, parsed->named[option->key]->integer),
                *second = name_of(option->key, option->integer);
-    return first == second ? mci_fail(MC_ERROR_OPTION, "%s is given twice", first)
-                           : mci_fail(MC_ERROR_OPTION, "one choice is made twice, as %s and as %s",
-                                      first, second);
+    return first == second
+               ? mci_fail(MC_ERROR_OPTION, "%s is given twice", first)
+               : mci_fail(MC_ERROR_OPTION, "a choice is given twice: %s and %s", first, second);
   }
   parsed->given |= bit;
   parsed->named[option->key] = option;
