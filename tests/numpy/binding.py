@@ -297,6 +297,9 @@ def call(name, /, *arguments, **named):
 
 
 class Matc:
+    def results(self, several, count):
+        return tuple(Expr(function("mc_result")(several.handle, i)) for i in range(count))
+
     def __getattr__(self, name):
         if name.startswith("_"):
             raise AttributeError(name)

@@ -18,7 +18,8 @@ mc.name(...) builds mc_name through mc_call; mc.if_ is mc_if. An argument is one
 
 Where the headers declare a function mc_name or mc_name_n, that is called instead, with the executor
 filled in: mc.eval(e), mc.run(out, e), mc.run_all(mc.assign(out, e)), mc.stats().kernels. A struct
-comes back as a named tuple, which serves for several results. All is released when the test ends.
+comes back as a named tuple, and mc.results(mc.svd(a), 3) takes several results apart. All is
+released when the test ends.
 """
 
 from contextlib import contextmanager
