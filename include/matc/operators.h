@@ -2,7 +2,7 @@
 #ifndef MATC_OPERATORS_H
 #define MATC_OPERATORS_H
 
-#include "options.h"
+#include "keywords.h"
 
 /* Arithmetic. On integers, div and rem truncate as in C, overflow wraps and x / 0 is 0. */
 #define mc_add(a, b) MCI_APPLY("add", a, b)
@@ -12,10 +12,22 @@
 #define mc_rem(a, b) MCI_APPLY("rem", a, b)
 #define mc_neg(a) MCI_APPLY("neg", a)
 #define mc_abs(a) MCI_APPLY("abs", a)
+/* -1, 0, 1 or NaN; a / |a| for a complex number. */
+#define mc_sign(a) MCI_APPLY("sign", a)
+
+/* NumPy's // and %: the quotient is rounded down, so the rest has the sign of b. */
+#define mc_floordiv(a, b) MCI_APPLY("floordiv", a, b)
+#define mc_mod(a, b) MCI_APPLY("mod", a, b)
 
 /* These two give NaN if either operand is NaN; mc_fmin and mc_fmax give the other operand. */
 #define mc_minimum(a, b) MCI_APPLY("minimum", a, b)
 #define mc_maximum(a, b) MCI_APPLY("maximum", a, b)
+/* mc_minimum(mc_maximum(a, low), high). */
+#define mc_clip(a, low, high) MCI_APPLY("clip", a, low, high)
+
+/* mc_nan_to_num(a, options...) replaces NaN and the infinities, in each part of a complex number.
+ * Options: MC_NAN_VALUE (0), MC_POSINF and MC_NEGINF (the dtype's extreme finite values). */
+#define mc_nan_to_num(...) MCI_APPLY_TO("nan_to_num", __VA_ARGS__, MC_NO_OPTION)
 
 /* Comparisons and logic, which give MC_BOOL. */
 #define mc_lt(a, b) MCI_APPLY("lt", a, b)
@@ -49,6 +61,13 @@
 #define mc_real(a) MCI_APPLY("real", a)
 #define mc_imag(a) MCI_APPLY("imag", a)
 #define mc_conj(a) MCI_APPLY("conj", a)
+#define mc_complex(real, imag) MCI_APPLY("complex", real, imag)
+/* In radians, from -pi to pi. */
+#define mc_angle(a) MCI_APPLY("angle", a)
+/* |a|^2, which is real. */
+#define mc_abs2(a) MCI_APPLY("abs2", a)
+/* exp(1j * a). */
+#define mc_expj(a) MCI_APPLY("expj", a)
 
 /* The functions of <math.h>, with C's meanings. */
 #define mc_fabs(a) MCI_APPLY("fabs", a)
@@ -100,5 +119,9 @@
 
 /* The standard normal distribution function. */
 #define mc_normcdf(a) MCI_APPLY("normcdf", a)
+/* sin(pi a) / (pi a), and 1 at 0. */
+#define mc_sinc(a) MCI_APPLY("sinc", a)
+/* 1 / (1 + exp(-a)). */
+#define mc_sigmoid(a) MCI_APPLY("sigmoid", a)
 
 #endif

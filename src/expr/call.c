@@ -55,7 +55,7 @@ static void fill_table(void) {
     for (const mci_builder *builder = families[i]; builder->name; builder++) add_builder(builder);
   }
   for (int op = 0; op < MCI_OP_COUNT; op++) {
-    if (mci_ops[op].rule != MCI_RULE_OWN_BUILDER) add_builder(&mci_op_builders[op]);
+    if (mci_ops[op].rule < MCI_RULE_OWN_BUILDER) add_builder(&mci_op_builders[op]);
   }
   atomic_store_explicit(&filled, true, memory_order_release);
 }

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "core/array.h"
 #include "expr/call.h"
 #include "expr/evaluate.h"
 #include "expr/handle.h"
@@ -67,7 +68,7 @@ static mci_node *coerce(mci_node *a, mc_dtype dtype, bool must_fit) {
   return mci_cast(a, dtype);
 }
 
-static mc_dtype common_dtype(mci_node *const *operands, int count) {
+mc_dtype mci_common_dtype(mci_node *const *operands, int count) {
   mc_dtype strong = MC_NO_DTYPE, weak = MC_BOOL;
   for (int i = 0; i < count; i++) {
     const mc_dtype dtype = operands[i]->dtype;
@@ -131,7 +132,7 @@ static mci_node *compare_across_signs(mci_op op, mci_node *a, mci_node *b) {
 
 /* NULL, with *done false, if the usual promotion is exact. */
 static mci_node *compare_integers(mci_op op, mci_node *a, mci_node *b, bool *done) {
-  const mc_dtype dtype = common_dtype((mci_node *[]){a, b}, 2);
+  const mc_dtype dtype = mci_common_dtype((mci_node *[]){a, b}, 2);
   *done = mci_is_float(dtype) || (is_weak_integer(a) && !mci_fits(a->scalar, dtype)) ||
           (is_weak_integer(b) && !mci_fits(b->scalar, dtype));
   if (!*done) return NULL;
@@ -154,11 +155,11 @@ __attribute__((noinline)) static mci_node *promote_and_apply(mci_op op, mci_node
     if (done) return exact;
   }
   if (arity == 2 && op == MCI_OP_POW && !weak && is_weak_two(given[1])) {
-    mci_node *base = mci_cast(given[0], common_dtype(given, 2));
+    mci_node *base = mci_cast(given[0], mci_common_dtype(given, 2));
     return mci_binary(MCI_OP_MUL, base, base);
   }
 
-  mc_dtype dtype = common_dtype(given, arity);
+  mc_dtype dtype = mci_common_dtype(given, arity);
   if (apply_rule(op, weak, &dtype) != MC_OK) return NULL;
   mci_node *operands[3] = {0};
   bool constant = weak && !mci_is_complex(dtype);
@@ -206,7 +207,7 @@ mci_node *mci_where(mci_node *condition, mci_node *a, mci_node *b) {
   condition = truth_of(condition);
   if (!condition || !a || !b) return NULL;
   const bool weak = is_weak(condition) && is_weak(a) && is_weak(b);
-  const mc_dtype dtype = common_dtype((mci_node *[]){a, b}, 2);
+  const mc_dtype dtype = mci_common_dtype((mci_node *[]){a, b}, 2);
   if (weak && condition->kind == MCI_SCALAR && a->kind == MCI_SCALAR && b->kind == MCI_SCALAR) {
     return weak_result(mci_convert((condition->scalar.integer ? a : b)->scalar, dtype));
   }
@@ -216,6 +217,29 @@ mci_node *mci_where(mci_node *condition, mci_node *a, mci_node *b) {
   mci_node *node = mci_map(MCI_OP_WHERE, dtype, (mci_node *[]){condition, a, b});
   if (node && weak) node->flags |= MCI_WEAK;
   return node;
+}
+
+mci_node *mci_complex(mci_node *real, mci_node *imag) {
+  if (!real || !imag) return NULL;
+  mci_node *parts[] = {real, imag};
+  const mc_dtype common = mci_common_dtype(parts, 2);
+  if (mci_is_complex(common)) {
+    return mci_fail_null(MC_ERROR_DTYPE, "the parts must be real, and their dtype is %s",
+                         mc_dtype_name(common));
+  }
+  const bool weak = all_weak(parts, 2);
+  const mc_dtype dtype = weak ? MC_C128 : mci_promote(common, MC_C64);
+  for (int i = 0; i < 2; i++) {
+    parts[i] = coerce(parts[i], mci_real_dtype(dtype), false);
+    if (!parts[i]) return NULL;
+  }
+  mci_node *node = mci_map(MCI_OP_COMPLEX, dtype, parts);
+  if (node && weak) node->flags |= MCI_WEAK;
+  return node;
+}
+
+static mci_node *build_complex(const mci_arguments *call) {
+  return mci_complex(call->operands[0], call->operands[1]);
 }
 
 static mci_node *build_op(const mci_arguments *call) {
@@ -249,7 +273,7 @@ static mci_node *tolerance(const mci_options *options, mc_opt_key key, double ot
 
 static mci_node *build_isclose(const mci_arguments *call) {
   mci_node *a = call->operands[0], *b = call->operands[1];
-  if (!mci_is_inexact(common_dtype(call->operands, 2))) b = mci_cast(b, MC_F64);
+  if (!mci_is_inexact(mci_common_dtype(call->operands, 2))) b = mci_cast(b, MC_F64);
   mci_node *gap = mci_unary(MCI_OP_ABS, mci_binary(MCI_OP_SUB, a, b));
   if (!gap) return NULL;
   mci_node *allowed =
@@ -271,8 +295,11 @@ mci_node *mci_equal(mci_node *a, mci_node *b, bool equal_nan) {
 }
 
 bool mci_is_elementwise(const mci_builder *builder) {
-  for (const mci_builder *other = mci_elementwise_builders; other->name; other++) {
-    if (other->build == builder->build) return true;
+  const mci_builder *const families[] = {mci_elementwise_builders, mci_function_builders};
+  for (size_t i = 0; i < MCI_LENGTH(families); i++) {
+    for (const mci_builder *other = families[i]; other->name; other++) {
+      if (other == builder) return true;
+    }
   }
   return builder->build == build_op;
 }
@@ -292,6 +319,7 @@ const mci_builder mci_elementwise_builders[] = {
     {.name = "mc_fmod", build_op, MCI_OP_REM, .operand_count = 2},
     {.name = "mc_nearbyint", build_op, MCI_OP_RINT, .operand_count = 1},
     {.name = "mc_where", build_where, .operand_count = 3},
+    {.name = "mc_complex", build_complex, .operand_count = 2},
     {.name = "mc_cast", build_cast, .operand_count = 1, .signature = {.positional = "d"}},
     {.name = "mc_isclose",
      build_isclose,

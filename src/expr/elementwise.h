@@ -8,6 +8,10 @@ mci_node *mci_unary(mci_op op, mci_node *a);
 mci_node *mci_binary(mci_op op, mci_node *a, mci_node *b);
 mci_node *mci_where(mci_node *condition, mci_node *a, mci_node *b);
 mci_node *mci_equal(mci_node *a, mci_node *b, bool equal_nan);
+mci_node *mci_complex(mci_node *real, mci_node *imag);
+
+/* The dtype that operands promote to. */
+mc_dtype mci_common_dtype(mci_node *const *operands, int count);
 
 /* An operator's node, for operands that have been converted already. */
 mci_node *mci_map(mci_op op, mc_dtype dtype, mci_node *const *operands);

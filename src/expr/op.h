@@ -22,7 +22,9 @@ typedef enum {
   MCI_RULE_SHIFT,      /* the same, and bool becomes i32 */
   MCI_RULE_COMPARISON, /* the result is bool, and integers compare exactly */
   MCI_RULE_FLOAT_TEST, /* floating, and the result is bool */
-  MCI_RULE_OWN_BUILDER
+  /* The table makes no builder for these two. */
+  MCI_RULE_OWN_BUILDER, /* one is written for it */
+  MCI_RULE_INTERNAL     /* users cannot name it: it is a step of other functions */
 } mci_rule;
 
 typedef struct {

@@ -100,6 +100,8 @@ mc_dtype mci_take_cast(const char **position) {
 const mci_builder *mci_find_function(mci_token name) {
   /* The tests of <math.h>, such as isnan, are macros for the compiler's own. */
   static const char builtin[] = "__builtin_";
+  /* <complex.h> makes a macro of this name too. */
+  if (mci_token_is(name, "_Complex")) return mci_find_builder("complex", strlen("complex"));
   if (mci_token_is(name, "__builtin_isinf_sign")) name.end -= strlen("_sign");
   if (strncmp(name.start, builtin, strlen(builtin)) == 0) name.start += strlen(builtin);
   return mci_find_builder(name.start, mci_token_length(name));

@@ -153,6 +153,7 @@ static mci_pair emit_map(mci_emitter *emitter, mci_op op, mc_dtype dtype,
                          const mci_pair *operands) {
   if (op == MCI_OP_CAST) return emit_cast(emitter, operands[0], dtype);
   if (op == MCI_OP_BITCAST) return mci_single(mci_emit_bitcast(emitter, operands[0].real, dtype));
+  if (op == MCI_OP_COMPLEX) return (mci_pair){operands[0].real, operands[1].real};
   if (operands[0].imag != MCI_NOTHING || operands[1].imag != MCI_NOTHING)
     return mci_emit_complex(emitter, op, operands);
   if (op == MCI_OP_WHERE)

@@ -14,18 +14,26 @@ struct Row {
   size_t arity;
 };
 
-// The table's rows, then the builders that are other spellings of them.
-std::vector<Row> rows() {
-  std::vector<Row> all = {
-#define MCI_OP(id, name, arity, ...) {#name, arity},
+// The table's rows that users can name, or with `internal` the others.
+std::vector<Row> table_rows(bool internal) {
+  const std::pair<Row, std::string> table[] = {
+#define MCI_OP(id, name, arity, rule, ...) {{#name, arity}, #rule},
 #include "expr/ops.def"
 #undef MCI_OP
-      {"and", 2}, {"or", 2}, {"not", 1}, {"fabs", 1}, {"fmod", 2}, {"nearbyint", 1}};
-  // casts_test.cpp and random_test.cpp cover these two, which take more than operands.
-  const auto is_elsewhere = [](const Row &row) {
-    return row.name == "cast" || row.name == "philox";
   };
-  all.erase(std::remove_if(all.begin(), all.end(), is_elsewhere), all.end());
+  std::vector<Row> chosen;
+  for (const auto &[row, rule] : table) {
+    // casts_test.cpp covers this one, which takes more than operands.
+    if ((rule == "INTERNAL") == internal && row.name != "cast") chosen.push_back(row);
+  }
+  return chosen;
+}
+
+// With the builders that are other spellings of rows.
+std::vector<Row> rows() {
+  std::vector<Row> all = table_rows(false);
+  all.insert(all.end(),
+             {{"and", 2}, {"or", 2}, {"not", 1}, {"fabs", 1}, {"fmod", 2}, {"nearbyint", 1}});
   return all;
 }
 
@@ -166,6 +174,15 @@ TEST_F(Operators, EveryRowHasAReference) {
         << "add " << row.name << " to reference_operators.cpp";
   }
   EXPECT_EQ(operators().size(), rows().size());
+}
+
+// They are tested through the functions that they are steps of.
+TEST_F(Operators, InternalRowsHaveNoBuilder) {
+  const mc_expr x = mc::blank(MC_U64, {2}), operands[] = {x, x, x};
+  for (const Row &row : table_rows(true)) {
+    EXPECT_TRUE(mc::rejected(mc_call(nullptr, row.name.c_str(), operands, row.arity, nullptr, 0),
+                             MC_ERROR_VALUE, "no builder"));
+  }
 }
 
 TEST_F(Operators, GiveTheirDtypeOrRefuseTheOperands) {

@@ -73,6 +73,12 @@ std::map<std::string, Operator> make_operators() {
        {counting, exact, REAL(fused(a, b, c)), INTEGER(product(a, b) + c), COMPLEX(a * b + c)}},
       {"abs",
        {magnitude, exact, REAL(std::fabs(a)), INTEGER(a < 0 ? -a : a), COMPLEX(std::abs(a))}},
+      {"sign",
+       {same, exact,
+        REAL(a > 0   ? 1
+             : a < 0 ? -1
+                     : a + 0),
+        INTEGER((a > 0) - (a < 0))}},
       {"minimum",
        {same, either_zero, REAL(std::isunordered(a, b) ? a + b : std::min(a, b)),
         INTEGER(std::min(a, b))}},
@@ -147,6 +153,7 @@ std::map<std::string, Operator> make_operators() {
       {"real", {magnitude, exact, ORDERED(a), COMPLEX(a.real())}},
       {"imag", {magnitude, exact, ORDERED(0), COMPLEX(a.imag())}},
       {"conj", {same, exact, ORDERED(a), COMPLEX(std::conj(a))}},
+      {"complex", {Result::complex, exact, REAL(a)}},
       {"where", {same, exact, ORDERED(a != 0 ? b : c), COMPLEX(a != Number(0) ? b : c)}},
 
       {"and", {truth, exact, ORDERED(a != 0 && b != 0), COMPLEX(a != 0.0L && b != 0.0L)}},
@@ -170,6 +177,7 @@ mc_dtype Operator::result_dtype(mc_dtype dtype) const {
     case Result::counting: return dtype == MC_BOOL ? MC_I32 : dtype;
     case Result::magnitude: return real_dtype(dtype);
     case Result::floating: return is_inexact(dtype) ? dtype : promote(dtype, MC_F16);
+    case Result::complex: return promote(dtype, MC_C64);
     case Result::truth: return MC_BOOL;
     default: return dtype;
   }
@@ -179,6 +187,8 @@ Number Operator::apply(mc_dtype dtype, Number a, Number b, Number c) const {
   if (is_complex(dtype)) return complex(a, b, c);
   const Real x = a.real(), y = b.real(), z = c.real();
   const mc_dtype out = result_dtype(dtype);
+  if (result == Result::complex)
+    return {round_to(x, real_dtype(out)), round_to(y, real_dtype(out))};
   if (!is_inexact(dtype) && integer) {
     const int width = out == MC_BOOL ? 1 : 8 * traits(out).bytes;
     return wrap(integer(static_cast<Wide>(x), static_cast<Wide>(y), static_cast<Wide>(z), width),

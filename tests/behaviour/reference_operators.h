@@ -10,7 +10,7 @@
 namespace reference {
 
 // How the result's dtype follows from the operands' common one.
-enum class Result { same, counting, magnitude, floating, truth };
+enum class Result { same, counting, magnitude, floating, truth, complex };
 
 enum class Accuracy {
   exact,        // correctly rounded

@@ -24,9 +24,10 @@ typedef struct {
 } shim_operator;
 extern const shim_operator shim_operators[];
 
-/* For a row of expr/ops.def: `chosen`, or `other` if the row has a builder of its own. */
+/* For a row of expr/ops.def: `chosen`, or `other` if the table makes no builder for it. */
 #define SHIM_UNLESS_OWN_BUILDER(rule, chosen, other) MCI_SECOND(SHIM_IS_##rule(other), chosen, ~)
 #define SHIM_IS_OWN_BUILDER(other) ~, other
+#define SHIM_IS_INTERNAL(other) ~, other
 #define SHIM_NOTHING(...)
 
 /* The builders that take one expression and options. */
