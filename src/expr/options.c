@@ -132,7 +132,8 @@ mc_status mci_parse_options(const mci_signature *signature, const mc_opt *option
         option->key == MC_OPT_SIZES) {
       MCI_TRY(mci_check_list(&option->list));
     }
-    if (letters[filled] && option->key == positional_key(letters[filled])) {
+    if (letters[filled] && (option->key == positional_key(letters[filled]) ||
+                            (letters[filled] == 'n' && option->key == MC_OPT_INTEGER))) {
       parsed->positional[filled++] = option;
     } else {
       MCI_TRY(take_option(signature, option, parsed));
@@ -140,7 +141,8 @@ mc_status mci_parse_options(const mci_signature *signature, const mc_opt *option
   }
   if (!letters[filled]) return MC_OK;
   return mci_fail(MC_ERROR_OPTION, "an argument is missing: %s",
-                  name_of(positional_key(letters[filled]), 0));
+                  letters[filled] == 'n' ? "an integer or a list"
+                                         : name_of(positional_key(letters[filled]), 0));
 }
 
 mc_status mci_choose(const mci_options *parsed, mc_opt_key key, const mc_choice *choices, int count,

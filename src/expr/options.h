@@ -35,8 +35,8 @@ typedef struct {
 extern const mci_option_word mci_option_words[];
 
 typedef struct {
-  /* One letter for each positional parameter: d for a dtype, i an integer, l a list, t text. NULL
-   * is none. */
+  /* One letter for each positional parameter: d for a dtype, i an integer, l a list, n either of
+   * those two, t text. NULL is none. */
   const char *positional;
   /* The named options, as MCI_TAKES bits. With LIST, any number of MC_AXIS and lists give axes;
    * with INTEGER too, so do bare integers. */
@@ -70,6 +70,11 @@ static inline int64_t mci_integer_option(const mci_options *parsed, mc_opt_key k
 static inline double mci_real_option(const mci_options *parsed, mc_opt_key key, double otherwise) {
   const mc_opt *option = mci_option_given(parsed, key);
   return option ? option->real[0] : otherwise;
+}
+
+/* A positional parameter with the letter n. */
+static inline mc_shape mci_numbers(const mc_opt *option) {
+  return option->key == MC_OPT_LIST ? option->list : (mc_shape){1, {option->integer}};
 }
 
 /* Which of a function's choices for a key was given. The first is its default. */
