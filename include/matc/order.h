@@ -2,6 +2,23 @@
 #ifndef MATC_ORDER_H
 #define MATC_ORDER_H
 
+#include "indexing.h"
 #include "keywords.h"
+
+/* mc_cumsum(e, axis): running totals along an axis, which is a bare integer or MC_AXIS(k). With
+ * none, e is flattened. Sums and products of integers have 64 bits. An extreme keeps a NaN. */
+#define mc_cumsum(...) MCI_APPLY_TO("cumsum", __VA_ARGS__, MC_NO_OPTION)
+#define mc_cumprod(...) MCI_APPLY_TO("cumprod", __VA_ARGS__, MC_NO_OPTION)
+#define mc_cummax(...) MCI_APPLY_TO("cummax", __VA_ARGS__, MC_NO_OPTION)
+#define mc_cummin(...) MCI_APPLY_TO("cummin", __VA_ARGS__, MC_NO_OPTION)
+
+/* mc_diff(e, options...): each element less the one before it, along MC_AXIS(k) or else the last
+ * axis, and MC_N(n) times over. */
+#define mc_diff(...) MCI_APPLY_TO("diff", __VA_ARGS__, MC_NO_OPTION)
+
+/* mc_searchsorted(sorted, values, options...): how many of the sorted elements come before each
+ * value. MC_SIDE_RIGHT counts the equal ones too. If `sorted` has several rows, all but the last
+ * axes of the two broadcast. */
+#define mc_searchsorted(...) MCI_INDEX("searchsorted", __VA_ARGS__, MC_NO_OPTION)
 
 #endif

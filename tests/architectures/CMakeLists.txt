@@ -6,7 +6,8 @@ if(NOT has_cuda OR NOT MATC_TEST_NVRTC OR sanitized)
   return()
 endif()
 
-add_executable(matc_architectures_test architectures_test.cpp hints_test.cpp nvrtc.cpp
+file(GLOB architecture_tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(matc_architectures_test ${architecture_tests} nvrtc.cpp
                "${PROJECT_SOURCE_DIR}/bench/compare/workloads.c")
 target_include_directories(matc_architectures_test PRIVATE "${PROJECT_SOURCE_DIR}/bench/compare")
 target_include_directories(matc_architectures_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -1,0 +1,35 @@
+/* Scans, sorts and searches, for composing other builders. Axes here are already resolved. */
+#ifndef MATC_NUMERICS_ORDER_ORDER_H
+#define MATC_NUMERICS_ORDER_ORDER_H
+
+#include "expr/call.h"
+#include "expr/order.h"
+#include "expr/views.h"
+
+/* With NumPy's dtypes: sums and products of integers have 64 bits. */
+mci_node *mci_accumulate(mci_scan_kind kind, mci_node *source, int axis);
+
+/* A call's bare integer or MC_AXIS(k), or else the last axis. */
+mc_status mci_one_axis(const mci_arguments *call, int *axis);
+
+/* What a dtype is sorted and searched as, which holds all its values. */
+static inline mc_dtype mci_ordered_dtype(mc_dtype dtype) {
+  return mci_dtype_bytes(dtype) >= 4 ? dtype : mci_is_half(dtype) ? MC_F32 : MC_I32;
+}
+
+static inline mci_node *mci_as_vector(mci_node *source) {
+  return source ? mci_reshape(source, 1, &source->count) : NULL;
+}
+
+/* `size` elements of an axis, from `start` on. */
+static inline mci_node *mci_stretch_of(mci_node *source, int axis, int64_t start, int64_t size) {
+  if (!source) return NULL;
+  mci_view view;
+  mci_view_begin(&view, source);
+  for (int i = 0; i < source->rank; i++)
+    mci_view_add_axis(&view, i == axis ? size : source->shape[i], i, 1);
+  view.start[axis] = size ? start : 0;
+  return mci_apply_view(source, &view);
+}
+
+#endif
