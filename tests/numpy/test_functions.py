@@ -75,7 +75,8 @@ def test_complex_keeps_special_parts(dtype):
     z, finite = together(mc.complex(x, y), mc.nan_to_num(mc.complex(x, y)))
     check_bits(z.real, x)
     check_bits(z.imag, y)
-    check(finite, np.nan_to_num(z), rtol=0, atol=0)
+    check_bits(finite.real, np.nan_to_num(x))
+    check_bits(finite.imag, np.nan_to_num(y))
 
 
 @pytest.mark.parametrize("dtype", REAL)
