@@ -106,7 +106,7 @@ MCI_DEFINE_LEAVE(int, int)
 MCI_DEFINE_LEAVE(int64, int64_t)
 MCI_DEFINE_LEAVE(uint64, uint64_t)
 MCI_DEFINE_LEAVE(double, double)
-MCI_DEFINE_LEAVE(pair, mc_complex)
+MCI_DEFINE_LEAVE(pair, mc_c128)
 MCI_DEFINE_LEAVE(text, char *)
 MCI_DEFINE_LEAVE(pointer, void *)
 

@@ -5,7 +5,7 @@
 /* This needs no <complex.h>, whose macros I and complex the program may not want. */
 typedef union {
   double _Complex number;
-  mc_complex parts;
+  mc_c128 parts;
 } mci_complex_layout;
 
 static inline mc_expr mci_from_complex(double _Complex value) {
@@ -15,7 +15,7 @@ static inline mc_expr mci_from_complex(double _Complex value) {
 static inline mc_expr mci_from_long_complex(long double _Complex value) {
   return mci_from_complex((double _Complex)value);
 }
-static inline double _Complex mci_native_complex(mc_complex value) {
+static inline double _Complex mci_native_complex(mc_c128 value) {
   mci_complex_layout layout = {.parts = value};
   return layout.number;
 }
@@ -55,7 +55,7 @@ static inline double _Complex mci_native_complex(mc_complex value) {
   MCI_POINTS(unsigned, MC_U32), MCI_POINTS(unsigned long, MCI_UNSIGNED_LONG_DTYPE),             \
   MCI_POINTS(unsigned long long, MC_U64), MCI_POINTS(float, MC_F32), MCI_POINTS(double, MC_F64),\
   MCI_POINTS(float _Complex, MC_C64), MCI_POINTS(double _Complex, MC_C128),                     \
-  MCI_POINTS(mc_complex, MC_C128), MCI_POINTS(mc_expr, MCI_HANDLES),                            \
+  MCI_POINTS(mc_c128, MC_C128), MCI_POINTS(mc_expr, MCI_HANDLES),                            \
   MCI_POINTS(long double, MC_NO_DTYPE), default: MCI_OPAQUE(sizeof *MCI_SIZED(pointer)))
 
 #define MCI_IS_CONST(pointer)                                                                   \

@@ -67,7 +67,7 @@ constexpr int mci_element(const T *) {
     return sizeof(T) == 4 ? MC_F32 : MC_F64;
   } else if constexpr (std::is_same_v<T, std::complex<float>>) {
     return MC_C64;
-  } else if constexpr (std::is_same_v<T, std::complex<double>> || std::is_same_v<T, mc_complex>) {
+  } else if constexpr (std::is_same_v<T, std::complex<double>> || std::is_same_v<T, mc_c128>) {
     return MC_C128;
   } else {
     return std::is_same_v<T, mc_expr> ? MCI_HANDLES : MCI_OPAQUE(sizeof(T));
@@ -76,9 +76,7 @@ constexpr int mci_element(const T *) {
 constexpr int mci_element(std::nullptr_t) { return MCI_OPAQUE(1); }
 constexpr int mci_element(long) { return MCI_OPAQUE(1); } /* NULL */
 
-inline std::complex<double> mci_native_complex(mc_complex value) {
-  return {value.real, value.imag};
-}
+inline std::complex<double> mci_native_complex(mc_c128 value) { return {value.real, value.imag}; }
 
 template <class T>
 const T *mci_items(std::initializer_list<T> items) {

@@ -40,9 +40,9 @@ typedef struct mc_shape {
 } mc_shape;
 
 /* How the plain functions pass a complex number. The macros use the language's own type. */
-typedef struct mc_complex {
+typedef struct mc_c128 {
   double real, imag;
-} mc_complex;
+} mc_c128;
 
 typedef enum mc_dtype {
   MC_NO_DTYPE = -1,

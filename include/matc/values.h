@@ -11,7 +11,7 @@ MCI_API double mc_get(mc_expr e, mc_shape at);
 MCI_API double mc_item(mc_expr e);
 MCI_API int64_t mc_get_int(mc_expr e, mc_shape at);
 MCI_API uint64_t mc_get_uint(mc_expr e, mc_shape at);
-MCI_API mc_complex mc_get_complex(mc_expr e, mc_shape at);
+MCI_API mc_c128 mc_get_complex(mc_expr e, mc_shape at);
 #define mc_get(e, at) MCI_CONSUME(double, (mc_get)(MCI_LIFT(e), at))
 #define mc_item(e) MCI_CONSUME(double, (mc_item)(MCI_LIFT(e)))
 #define mc_get_int(e, at) MCI_CONSUME(int64, (mc_get_int)(MCI_LIFT(e), at))

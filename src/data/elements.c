@@ -61,10 +61,10 @@ uint64_t(mc_get_uint)(mc_expr e, mc_shape at) {
   return value.natural;
 }
 
-mc_complex(mc_get_complex)(mc_expr e, mc_shape at) {
+mc_c128(mc_get_complex)(mc_expr e, mc_shape at) {
   mci_scalar value = {.dtype = MC_C128, .real = NAN, .imag = NAN};
   get("mc_get_complex", e, &at, &value);
-  return (mc_complex){value.real, value.imag};
+  return (mc_c128){value.real, value.imag};
 }
 
 mc_status(mc_set)(mc_tensor t, mc_shape at, mc_expr value) {

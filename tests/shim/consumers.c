@@ -62,9 +62,9 @@ void *shim_data(mc_tensor t) { return mc_data(t); }
 void *shim_device_data(mc_exec exec, mc_tensor t) { return mc_device_data(exec, t); }
 mc_status shim_data_done(mc_tensor t) { return mc_data_done(t); }
 
-mc_complex shim_get_complex(mc_expr e, mc_shape at) {
+mc_c128 shim_get_complex(mc_expr e, mc_shape at) {
   const double complex value = mc_get_complex(e, at);
-  return (mc_complex){creal(value), cimag(value)};
+  return (mc_c128){creal(value), cimag(value)};
 }
 
 /* clang-format off */

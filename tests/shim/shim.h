@@ -101,7 +101,7 @@ double shim_get(mc_expr e, mc_shape at);
 double shim_item(mc_expr e);
 int64_t shim_get_int(mc_expr e, mc_shape at);
 uint64_t shim_get_uint(mc_expr e, mc_shape at);
-mc_complex shim_get_complex(mc_expr e, mc_shape at);
+mc_c128 shim_get_complex(mc_expr e, mc_shape at);
 mc_status shim_set(mc_tensor t, mc_shape at, mc_expr value);
 mc_status shim_set_values_n(mc_tensor t, const mc_expr *values, size_t count);
 /* `element` picks the C type that the macro sees the pointer as; MC_NO_DTYPE is void. */

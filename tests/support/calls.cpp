@@ -52,7 +52,7 @@ std::string explain(Expr statement, mc_exec exec) {
 }
 
 Complex get_complex(Expr e, const List &at) {
-  const mc_complex value = shim_get_complex(e, at);
+  const mc_c128 value = shim_get_complex(e, at);
   return {value.real, value.imag};
 }
 

@@ -119,7 +119,7 @@ __attribute__((noinline)) static void multiply_then_scale(const mci_matmul *matm
                                                           const mci_blas_tile *tile,
                                                           const mci_factors *factors) {
   enum { SIDE = 48 };
-  mc_complex space[SIDE * SIDE];
+  mc_c128 space[SIDE * SIDE];
   const int64_t bytes = mci_dtype_bytes(matmul->dtype);
   for (int64_t top = 0; top < tile->m; top += SIDE) {
     for (int64_t first = 0; first < tile->n; first += SIDE) {
