@@ -53,5 +53,6 @@ static inline bool mci_is_predicate(mci_op op) {
 }
 
 bool mci_takes_complex(mci_op op);
+int mci_op_cost(mci_op op, mc_dtype dtype);
 
 #endif

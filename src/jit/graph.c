@@ -20,7 +20,7 @@ static void estimate_cost(const mci_compiler *compiler, mci_vertex *vertex) {
   const double own[] = {[MCI_TENSOR] = 1,
                         [MCI_IOTA] = 1,
                         [MCI_RANDOM] = RANDOM_COST,
-                        [MCI_MAP] = mci_ops[vertex->op].cost,
+                        [MCI_MAP] = mci_op_cost(vertex->op, vertex->dtype),
                         [MCI_PAD] = DIVISION_COST,
                         [MCI_GATHER] = GATHER_COST,
                         [MCI_FAULT] = 1};

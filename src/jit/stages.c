@@ -243,7 +243,7 @@ static void settle(cutting *cut, int id, bool loaded) {
   stage->requests = id;
   if (loaded || vertex->kind == MCI_TENSOR) return;
   stage->inputs -= vertex->kind != MCI_RANDOM;
-  stage->weight += vertex->kind == MCI_MAP ? 1 + mci_ops[vertex->op].cost / 8
+  stage->weight += vertex->kind == MCI_MAP ? 1 + mci_op_cost(vertex->op, vertex->dtype) / 8
                    : vertex->kind == MCI_SCALAR || vertex->kind == MCI_FAULT ? 1
                                                                              : 16;
   for (int i = vertex->operand_count; i--;) { /* A gather's source needs its index. */

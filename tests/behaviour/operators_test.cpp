@@ -44,6 +44,7 @@ std::vector<Row> rows_for(mc_dtype dtype) {
   for (const Row &row : rows()) {
     const Operator &op = operators().at(row.name);
     const bool sampled = is_inexact(dtype) || row.name == "sqrt" || row.name == "atan2";
+    if (is_complex(dtype) && op.complex_by_numpy) continue;
     if (op.takes(dtype) && (op.result != Result::floating || (converts && sampled))) {
       chosen.push_back(row);
     }
@@ -121,7 +122,7 @@ Tolerance real_tolerance(const Row &row, mc_dtype result, Real operand, bool on_
 // NumPy promises C's treatment of infinite parts no more than the design does, so the operators
 // that mix the parts are judged where nothing overflows.
 bool mixes_parts(const Row &row) {
-  return row.name == "mul" || row.name == "div" || row.name == "fma" || row.name == "exp";
+  return row.name == "mul" || row.name == "div" || row.name == "fma";
 }
 
 bool is_moderate(Number value) {

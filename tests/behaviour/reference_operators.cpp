@@ -56,6 +56,9 @@ Real fused(Real a, Real b, Real c) {
 #define ANY_KIND(...) ORDERED(__VA_ARGS__), COMPLEX(__VA_ARGS__)
 #define MATH(...) \
   { Result::floating, Accuracy::approximate, REAL(__VA_ARGS__) }
+#define ANALYTIC(...) \
+  { Result::floating, Accuracy::approximate, REAL(__VA_ARGS__), nullptr, nullptr, true }
+#define EACH_PART(function) COMPLEX({function(a.real()), function(a.imag())})
 
 std::map<std::string, Operator> make_operators() {
   constexpr Result same = Result::same, counting = Result::counting, truth = Result::truth,
@@ -68,7 +71,9 @@ std::map<std::string, Operator> make_operators() {
       {"div", {counting, exact, REAL(a / b), INTEGER(b ? a / b : 0), COMPLEX(a / b)}},
       {"rem", {counting, exact, REAL(std::fmod(a, b)), INTEGER(b ? a % b : 0)}},
       {"neg", {counting, exact, ANY_KIND(-a)}},
-      {"pow", {counting, Accuracy::approximate, REAL(std::pow(a, b)), INTEGER(power(a, b))}},
+      {"pow",
+       {counting, Accuracy::approximate, REAL(std::pow(a, b)), INTEGER(power(a, b)), nullptr,
+        true}},
       {"fma",
        {counting, exact, REAL(fused(a, b, c)), INTEGER(product(a, b) + c), COMPLEX(a * b + c)}},
       {"abs",
@@ -78,7 +83,7 @@ std::map<std::string, Operator> make_operators() {
         REAL(a > 0   ? 1
              : a < 0 ? -1
                      : a + 0),
-        INTEGER((a > 0) - (a < 0))}},
+        INTEGER((a > 0) - (a < 0)), nullptr, true}},
       {"minimum",
        {same, either_zero, REAL(std::isunordered(a, b) ? a + b : std::min(a, b)),
         INTEGER(std::min(a, b))}},
@@ -115,35 +120,35 @@ std::map<std::string, Operator> make_operators() {
       {"floor", {same, exact, REAL(std::floor(a)), INTEGER(a)}},
       {"ceil", {same, exact, REAL(std::ceil(a)), INTEGER(a)}},
       {"trunc", {same, exact, REAL(std::trunc(a)), INTEGER(a)}},
-      {"round", {same, exact, REAL(std::round(a)), INTEGER(a)}},
-      {"rint", {floating, exact, REAL(std::rint(a))}},
+      {"round", {same, exact, REAL(std::round(a)), INTEGER(a), EACH_PART(std::round)}},
+      {"rint", {floating, exact, REAL(std::rint(a)), nullptr, EACH_PART(std::rint)}},
       {"copysign", {floating, exact, REAL(std::copysign(a, b))}},
       {"fdim", {floating, exact, REAL(std::fdim(a, b))}},
       {"remainder", {floating, exact, REAL(std::remainder(a, b))}},
 
-      {"sqrt", {floating, exact, REAL(std::sqrt(a))}},
+      {"sqrt", {floating, exact, REAL(std::sqrt(a)), nullptr, nullptr, true}},
       {"cbrt", MATH(std::cbrt(a))},
       {"hypot", MATH(std::hypot(a, b))},
-      {"exp", {floating, Accuracy::approximate, REAL(std::exp(a)), nullptr, COMPLEX(std::exp(a))}},
-      {"exp2", MATH(std::exp2(a))},
-      {"expm1", MATH(std::expm1(a))},
-      {"log", MATH(std::log(a))},
-      {"log2", MATH(std::log2(a))},
-      {"log10", MATH(std::log10(a))},
-      {"log1p", MATH(std::log1p(a))},
-      {"sin", MATH(std::sin(a))},
-      {"cos", MATH(std::cos(a))},
-      {"tan", MATH(std::tan(a))},
-      {"asin", MATH(std::asin(a))},
-      {"acos", MATH(std::acos(a))},
-      {"atan", MATH(std::atan(a))},
+      {"exp", ANALYTIC(std::exp(a))},
+      {"exp2", ANALYTIC(std::exp2(a))},
+      {"expm1", ANALYTIC(std::expm1(a))},
+      {"log", ANALYTIC(std::log(a))},
+      {"log2", ANALYTIC(std::log2(a))},
+      {"log10", ANALYTIC(std::log10(a))},
+      {"log1p", ANALYTIC(std::log1p(a))},
+      {"sin", ANALYTIC(std::sin(a))},
+      {"cos", ANALYTIC(std::cos(a))},
+      {"tan", ANALYTIC(std::tan(a))},
+      {"asin", ANALYTIC(std::asin(a))},
+      {"acos", ANALYTIC(std::acos(a))},
+      {"atan", ANALYTIC(std::atan(a))},
       {"atan2", MATH(std::atan2(a, b))},
-      {"sinh", MATH(std::sinh(a))},
-      {"cosh", MATH(std::cosh(a))},
-      {"tanh", MATH(std::tanh(a))},
-      {"asinh", MATH(std::asinh(a))},
-      {"acosh", MATH(std::acosh(a))},
-      {"atanh", MATH(std::atanh(a))},
+      {"sinh", ANALYTIC(std::sinh(a))},
+      {"cosh", ANALYTIC(std::cosh(a))},
+      {"tanh", ANALYTIC(std::tanh(a))},
+      {"asinh", ANALYTIC(std::asinh(a))},
+      {"acosh", ANALYTIC(std::acosh(a))},
+      {"atanh", ANALYTIC(std::atanh(a))},
       {"erf", MATH(std::erf(a))},
       {"erfc", MATH(std::erfc(a))},
       {"normcdf", MATH(normal_distribution(a))},
@@ -161,14 +166,14 @@ std::map<std::string, Operator> make_operators() {
       {"not", {truth, exact, ORDERED(a == 0), COMPLEX(a == 0.0L)}},
       {"fabs", {floating, exact, REAL(std::fabs(a))}},
       {"fmod", {counting, exact, REAL(std::fmod(a, b)), INTEGER(b ? a % b : 0)}},
-      {"nearbyint", {floating, exact, REAL(std::nearbyint(a))}},
+      {"nearbyint", {floating, exact, REAL(std::nearbyint(a)), nullptr, EACH_PART(std::nearbyint)}},
   };
 }
 
 }  // namespace
 
 bool Operator::takes(mc_dtype dtype) const {
-  if (is_complex(dtype)) return complex != nullptr;
+  if (is_complex(dtype)) return complex != nullptr || complex_by_numpy;
   return !is_inexact(dtype) || real.widest != nullptr;
 }
 

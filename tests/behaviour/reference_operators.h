@@ -36,6 +36,8 @@ struct Operator {
   // Before wrapping. Null where integers are computed as floats.
   Wide (*integer)(Wide a, Wide b, Wide c, int width) = nullptr;
   Number (*complex)(Number a, Number b, Number c) = nullptr;
+  // It takes complex operands, and numpy/test_complex_functions.py judges the values.
+  bool complex_by_numpy = false;
 
   [[nodiscard]] bool takes(mc_dtype dtype) const;
   [[nodiscard]] mc_dtype result_dtype(mc_dtype dtype) const;
