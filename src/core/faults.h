@@ -26,7 +26,7 @@ mc_status mci_prepare_fault_records(mci_device *device);
 
 /* Gives a record of zeros. If all are in flight, it waits for some. */
 mc_status mci_open_fault_record(const mci_queue *queue, mci_fault_source source,
-                                mci_fault_record **record, int64_t **words);
+                                mci_fault_record **opened, int64_t **words);
 /* The run has been enqueued. */
 void mci_watch_fault_record(mci_fault_record *record, const mci_queue *queue);
 

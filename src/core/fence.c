@@ -89,7 +89,8 @@ mc_status mci_reserve_fences(mci_device *device) {
 }
 
 mc_status mci_await_fence(const mci_queue *queue, const mci_fence *fence) {
-  if (!fence || (fence->device == queue->device && fence->queue_id == queue->id)) return MC_OK;
+  if (!fence || (queue->device && fence->device == queue->device && fence->queue_id == queue->id))
+    return MC_OK;
   MCI_TRY(queue->device ? queue->device->operations->await(queue, fence->event)
                         : fence->device->operations->wait(fence->device, fence->event));
   mci_note_wait(queue, (mci_point){fence->device, fence->queue_id, fence->serial});

@@ -147,7 +147,7 @@ void mci_free_staged(mci_runner *runner);
 
 /* plan.c. A draft is for a flattened program, and has all that decides its workspace but no
  * kernels yet. */
-mc_status mci_draft_plan(const mci_runner *runner, const mci_target *target, mci_plan **plan);
+mc_status mci_draft_plan(const mci_runner *runner, const mci_target *target, mci_plan **made);
 mc_status mci_load_kernels(const mci_executor *executor, mci_plan *plan);
 /* Does both, unless a cache has the plan. It lasts until the thread's next run, or if *reference is
  * not NULL, until the caller releases that. */

@@ -7,7 +7,7 @@
 #include "core/error.h"
 
 /* Keys as bits. */
-__extension__ typedef unsigned __int128 mci_option_set;
+__extension__ typedef unsigned __int128 mci_option_set __attribute__((aligned(8)));
 enum { MCI_OPTION_KEYS = 128, MCI_MAX_POSITIONAL = 4 };
 
 #define MCI_TAKES(key) ((mci_option_set)1 << MC_OPT_##key)

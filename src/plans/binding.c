@@ -96,19 +96,19 @@ static mc_status check_layout(const mci_placeholder *layout, const mci_node *ten
 }
 
 /* *binding is NULL where there is nothing to bind, as for an empty placeholder. */
-static mc_status find_placeholder(const mci_held_plan *plan, mc_tensor handle,
-                                  const mci_placeholder **layout, mci_binding **binding) {
+static const mci_placeholder *find_placeholder(const mci_held_plan *plan, mc_tensor handle,
+                                               mci_binding **binding) {
   const mci_node *node = mci_resolve(handle);
-  if (!node) return mci_pending_status();
-  *layout = node->kind == MCI_TENSOR ? node->tensor.storage->placeholder : NULL;
-  if (!*layout || check_layout(*layout, node) != MC_OK ||
-      node->tensor.offset != (*layout)->offset) {
-    return mci_fail(MC_ERROR_BINDING,
-                    "the second argument is not a placeholder, or is a view of one");
+  if (!node) return NULL;
+  const mci_placeholder *layout =
+      node->kind == MCI_TENSOR ? node->tensor.storage->placeholder : NULL;
+  if (!layout || check_layout(layout, node) != MC_OK || node->tensor.offset != layout->offset) {
+    return mci_fail_null(MC_ERROR_BINDING,
+                         "the second argument is not a placeholder, or is a view of one");
   }
   *binding = binding_of(plan, node->tensor.storage);
-  if (*binding || node->count == 0 || plan->runner.program.assignments.count == 0) return MC_OK;
-  return mci_fail(MC_ERROR_BINDING, "the plan does not use this placeholder");
+  if (*binding || node->count == 0 || plan->runner.program.assignments.count == 0) return layout;
+  return mci_fail_null(MC_ERROR_BINDING, "the plan does not use this placeholder");
 }
 
 static mc_status check_writable(const mci_binding *binding, bool read_only) {
@@ -125,9 +125,9 @@ static void point_views(mci_held_plan *plan, mci_binding *binding, mci_storage *
 }
 
 static mc_status bind_tensor(mci_held_plan *plan, mc_tensor placeholder, mc_tensor handle) {
-  const mci_placeholder *layout;
   mci_binding *binding;
-  MCI_TRY(find_placeholder(plan, placeholder, &layout, &binding));
+  const mci_placeholder *layout = find_placeholder(plan, placeholder, &binding);
+  if (!layout) return mci_pending_status();
   const mci_node *tensor = mci_strided(mci_value(handle));
   if (!tensor) return mci_pending_status();
   MCI_TRY(check_layout(layout, tensor));
@@ -146,9 +146,9 @@ static mc_status bind_tensor(mci_held_plan *plan, mc_tensor placeholder, mc_tens
 
 static mc_status bind_pointer(mci_held_plan *plan, mc_tensor placeholder, const void *pointer,
                               bool read_only, int element) {
-  const mci_placeholder *layout;
   mci_binding *binding;
-  MCI_TRY(find_placeholder(plan, placeholder, &layout, &binding));
+  const mci_placeholder *layout = find_placeholder(plan, placeholder, &binding);
+  if (!layout) return mci_pending_status();
   if (element != (int)layout->dtype && !mci_holds_raw_elements(element, layout->dtype)) {
     return mci_fail(MC_ERROR_DTYPE, "the placeholder is %s, and the pointer is to %s",
                     mc_dtype_name(layout->dtype),

@@ -88,7 +88,7 @@ mc_status mci_parse_wishes(const mc_opt *options, size_t count, mci_wishes *wish
 /* limits.c: a draft that fits the wishes, or else the smallest. The target becomes the one that it
  * was made for. */
 mc_status mci_draft_within(const mci_runner *runner, const mci_wishes *wishes, mci_target *target,
-                           mci_variant *draft, size_t *bytes);
+                           mci_variant *best, size_t *least);
 
 /* tuning.c: replaces a variant by a faster one, if there is one that needs no more workspace. */
 mc_status mci_tune(mci_runner *runner, const mci_target *target, mci_variant *variant);
