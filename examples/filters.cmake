@@ -1,0 +1,1 @@
+matc_add_program(stream TEST_ON host simulator gpu)

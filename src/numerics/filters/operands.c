@@ -1,0 +1,47 @@
+#include "numerics/filters/operands.h"
+
+#include "expr/elementwise.h"
+#include "expr/views.h"
+
+mc_dtype mci_joint_dtype(mci_node *const *operands, size_t count) {
+  mc_dtype strong = MC_NO_DTYPE, weak = MC_BOOL;
+  for (size_t i = 0; i < count; i++) {
+    mc_dtype *joint = operands[i]->flags & MCI_WEAK ? &weak : &strong;
+    *joint = *joint == MC_NO_DTYPE ? operands[i]->dtype : mci_promote(*joint, operands[i]->dtype);
+  }
+  return strong == MC_NO_DTYPE ? weak : mci_promote_weak(strong, weak);
+}
+
+mc_dtype mci_filtering_dtype(mci_node *const *operands, size_t count) {
+  const mc_dtype dtype = mci_joint_dtype(operands, count);
+  return mci_is_inexact(dtype) ? dtype : MC_F64;
+}
+
+mci_node *mci_in_precision_of(mci_node *source, mc_dtype dtype) {
+  if (!source) return NULL;
+  dtype = mci_working_dtype(mci_real_dtype(dtype));
+  return mci_cast(source, mci_is_complex(source->dtype) ? mci_promote(dtype, MC_C64) : dtype);
+}
+
+mci_node *mci_vector_operand(mci_node *source, const char *name) {
+  if (!source) return NULL;
+  if (source->rank > 1 || source->count == 0) {
+    return mci_fail_null(MC_ERROR_SHAPE, "%s must be a vector that is not empty, and has shape %s",
+                         name, MCI_SHOW(source));
+  }
+  return source->rank ? source : mci_insert_axis(source, 0);
+}
+
+mci_node *mci_stretch(mci_node *source, int axis, int64_t first, int64_t count) {
+  if (!source) return NULL;
+  mci_view view;
+  mci_view_begin(&view, source);
+  for (int i = 0; i < source->rank; i++)
+    mci_view_add_axis(&view, i == axis ? count : source->shape[i], i, 1);
+  view.start[axis] = count ? first : 0;
+  return mci_apply_view(source, &view);
+}
+
+mci_node *mci_entry(mci_node *source, int axis, int64_t index) {
+  return mci_remove_axes(mci_stretch(source, axis, index, 1), 1U << axis);
+}

@@ -1,0 +1,24 @@
+/* What the filters' builders ask of their operands. */
+#ifndef MATC_NUMERICS_FILTERS_OPERANDS_H
+#define MATC_NUMERICS_FILTERS_OPERANDS_H
+
+#include "expr/node.h"
+
+/* The dtype that operands promote to, where C scalars are weak. */
+mc_dtype mci_joint_dtype(mci_node *const *operands, size_t count);
+
+/* The same, or f64 in place of an integer or bool. */
+mc_dtype mci_filtering_dtype(mci_node *const *operands, size_t count);
+
+/* In a dtype's precision, but still real if it was: real taps halve the work on a complex signal.
+ */
+mci_node *mci_in_precision_of(mci_node *source, mc_dtype dtype);
+
+/* A scalar becomes a vector of one. More axes, or no element, is an error that uses the name. */
+mci_node *mci_vector_operand(mci_node *source, const char *name);
+
+/* `count` elements from `first` on, and one without its axis. */
+mci_node *mci_stretch(mci_node *source, int axis, int64_t first, int64_t count);
+mci_node *mci_entry(mci_node *source, int axis, int64_t index);
+
+#endif

@@ -1,0 +1,150 @@
+/* lfilter and sosfilt. Feedback is the procedure that exec/recurrence.h describes. */
+#include "expr/faults.h"
+#include "expr/procedures.h"
+#include "expr/results.h"
+#include "expr/views.h"
+#include "formula/compose.h"
+#include "generators/ranges.h"
+#include "numerics/filters/operands.h"
+
+enum { OUTPUT_ALONE, WITH_STATE };
+
+typedef struct {
+  mci_node *signal, *state; /* before a filter, or after it */
+} stream;
+
+typedef struct {
+  int axis;
+  mc_dtype dtype; /* of the results */
+  stream input;
+} filtering;
+
+static mci_node *divided_by_first(mci_node *coefficients, mci_node *first, mci_node *detail,
+                                  const mci_fault_kind *fault) {
+  return mci_poison(mci_binary(MCI_OP_DIV, coefficients, first),
+                    MCI_FORMULA(first == 0, first), detail, fault, MCI_NO_NUMBER);
+}
+
+/* Divides both by a[0]. */
+static mc_status normalize(mci_node **b, mci_node **a, mc_dtype dtype) {
+  static const mci_fault_kind fault = {MC_ERROR_VALUE,
+                                       "a[0] is 0, so the filter cannot scale it to ", ""};
+  *b = mci_in_precision_of(mci_vector_operand(*b, "b"), dtype);
+  *a = *b ? mci_in_precision_of(mci_vector_operand(*a, "a"), dtype) : NULL;
+  mci_node *first = mci_entry(*a, 0, 0);
+  *b = divided_by_first(*b, first, mci_weak_integer(1), &fault);
+  *a = mci_binary(MCI_OP_DIV, *a, first);
+  return *a && *b ? MC_OK : mci_pending_status();
+}
+
+/* As [sections, 2, 3], each divided by its a0. */
+static mci_node *sections_of(mci_node *sos, mc_dtype dtype) {
+  static const mci_fault_kind fault = {MC_ERROR_VALUE, "a0 is 0 in the filter's section ",
+                                       ", counting from 1"};
+  if (sos->rank < 1 || sos->rank > 2 || sos->shape[sos->rank - 1] != 6 || sos->count == 0) {
+    return mci_fail_null(MC_ERROR_SHAPE, "sos must have one or more rows of 6, and has shape %s",
+                         MCI_SHOW(sos));
+  }
+  const int64_t count = sos->count / 6;
+  sos = mci_reshape(mci_in_precision_of(sos, dtype), 3, (int64_t[]){count, 2, 3});
+  return divided_by_first(sos, mci_stretch(mci_stretch(sos, 1, 1, 1), 2, 0, 1),
+                          mci_binary(MCI_OP_ADD, mci_iota(count, 2), mci_weak_integer(1)), &fault);
+}
+
+static mci_node *as_section(mci_node *b, mci_node *a) {
+  if (!b || !a) return NULL;
+  const int64_t count = mci_max(b->count, a->count);
+  mci_node *is_numerator = mci_binary(MCI_OP_EQ, mci_iota(2, 1), mci_weak_integer(0));
+  return mci_insert_axis(
+      mci_where(is_numerator, mci_resize_axis(b, 0, count), mci_resize_axis(a, 0, count)), 0);
+}
+
+static stream recur(const char *name, mci_node *sections, stream input, int axis) {
+  if (!sections || !input.signal || !input.state) return (stream){0};
+  if (input.signal->count == 0) return input;
+  mci_node *call = mci_call_procedure(
+      MCI_PROCEDURE_RECURRENCE,
+      &(mci_procedure_request){name,
+                               3,
+                               3,
+                               {input.signal, sections, input.state},
+                               .output_count = 2,
+                               {mci_array_type_of(input.signal), mci_array_type_of(input.state)},
+                               {axis}});
+  return (stream){call, mci_output_of(call, 1)};
+}
+
+/* The operands are the coefficients, the signal, and perhaps the state. */
+static mc_status read_filtering(const mci_arguments *call, size_t signal_at, filtering *job) {
+  const mci_options *options = &call->options;
+  mci_node *operands[4];
+  size_t count = call->operand_count;
+  for (size_t i = 0; i < count; i++) operands[i] = call->operands[i];
+  if (mci_option_given(options, MC_OPT_ZI)) {
+    operands[count] = mci_option_operand(options, MC_OPT_ZI, NULL);
+    if (!operands[count++]) return mci_pending_status();
+  }
+  if (options->axes.rank > 1) return mci_fail(MC_ERROR_AXIS, "it takes one axis");
+  MCI_TRY(mci_resolve_axis(options->axes.rank ? options->axes.dim[0] : -1,
+                           operands[signal_at]->rank, &job->axis));
+  job->dtype = mci_filtering_dtype(operands, count);
+  job->input.signal = mci_cast(operands[signal_at], mci_working_dtype(job->dtype));
+  job->input.state = count > signal_at + 1 ? operands[signal_at + 1] : NULL;
+  return job->input.signal ? MC_OK : mci_pending_status();
+}
+
+/* Broadcasts a state to its shape. One of a lower rank is refused, since it might fit by chance. */
+static mci_node *state_of(mci_node *given, const mci_node *signal, int axis, int64_t order,
+                          int64_t sections) {
+  const int leading = sections > 0, rank = signal->rank + leading;
+  int64_t shape[MC_MAX_RANK + 1] = {sections}, count;
+  for (int i = 0; i < signal->rank; i++) shape[i + leading] = i == axis ? order : signal->shape[i];
+  if (mci_check_shape(rank, shape, &count) != MC_OK) return NULL;
+  if (!given) return mci_filled(signal->dtype, rank, shape, 0);
+  if (given->rank &&
+      (given->rank != rank || !mci_broadcasts_to(given->rank, given->shape, rank, shape))) {
+    return mci_fail_null(MC_ERROR_SHAPE, "the state must have shape %s, and has %s",
+                         mci_show(rank, shape).text, MCI_SHOW(given));
+  }
+  return mci_broadcast_to(mci_cast(given, signal->dtype), rank, shape);
+}
+
+static mci_node *results_of(const mci_arguments *call, const filtering *job, stream output) {
+  mci_node *y = mci_cast(output.signal, job->dtype);
+  return call->builder->variant == WITH_STATE ? MCI_RESULTS(y, mci_cast(output.state, job->dtype))
+                                              : y;
+}
+
+static mci_node *build_lfilter(const mci_arguments *call) {
+  mci_node *b = call->operands[0], *a = call->operands[1];
+  filtering job;
+  if (read_filtering(call, 2, &job) != MC_OK || normalize(&b, &a, job.dtype) != MC_OK) {
+    return NULL;
+  }
+  const int axis = job.axis;
+  const int64_t order = mci_max(b->count, a->count) - 1;
+  mci_node *signal = job.input.signal, *state = state_of(job.input.state, signal, axis, order, 0);
+  if (!state) return NULL;
+  if (order == 0) return results_of(call, &job, (stream){mci_binary(MCI_OP_MUL, signal, b), state});
+  return results_of(call, &job, recur("lfilter", as_section(b, a), (stream){signal, state}, axis));
+}
+
+static mci_node *build_sosfilt(const mci_arguments *call) {
+  filtering job;
+  if (read_filtering(call, 1, &job) != MC_OK) return NULL;
+  mci_node *sections = sections_of(call->operands[0], job.dtype), *signal = job.input.signal;
+  if (!sections) return NULL;
+  mci_node *state = state_of(job.input.state, signal, job.axis, 2, sections->shape[0]);
+  return results_of(call, &job, recur("sosfilt", sections, (stream){signal, state}, job.axis));
+}
+
+#define ONE_AXIS (MCI_TAKES(AXIS) | MCI_TAKES(INTEGER) | MCI_TAKES(LIST))
+
+const mci_builder mci_recursive_builders[] = {
+    {"mc_lfilter", build_lfilter, OUTPUT_ALONE, 3,
+     .signature = {.options = ONE_AXIS | MCI_TAKES(ZI)}},
+    {"mc_lfilter_with_state", build_lfilter, WITH_STATE, 4, .signature = {.options = ONE_AXIS}},
+    {"mc_sosfilt", build_sosfilt, OUTPUT_ALONE, 2,
+     .signature = {.options = ONE_AXIS | MCI_TAKES(ZI)}},
+    {"mc_sosfilt_with_state", build_sosfilt, WITH_STATE, 3, .signature = {.options = ONE_AXIS}},
+    {0}};
