@@ -54,8 +54,9 @@ static mc_status load_matmul(const mci_executor *executor, const mci_matmul *mat
 mc_status mci_load_library_call(const mci_executor *executor, const mci_task *task,
                                 mci_resource **loaded, size_t *scratch_bytes) {
   if (task->kind == MCI_PROCEDURE_TASK) {
-    return executor->backend->procedures[task->procedure->id]->load(executor, task->procedure,
-                                                                    loaded, scratch_bytes);
+    const mci_procedure *procedure = executor->backend->procedures[task->procedure->id];
+    return procedure->load ? procedure->load(executor, task->procedure, loaded, scratch_bytes)
+                           : MC_OK;
   }
   if (task->kind == MCI_MATMUL_TASK) return load_matmul(executor, &task->matmul, loaded);
   MCI_TRY(load_fft(executor, &task->fft, loaded));

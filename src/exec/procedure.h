@@ -16,7 +16,7 @@ typedef struct {
 typedef struct mci_procedure {
   /* Does all that can fail for want of a library, a compiler or memory. The plan is shared, so
    * nothing here may depend on the executor's stream or on its number of threads. *loaded starts as
-   * NULL and *scratch_bytes as 0. */
+   * NULL and *scratch_bytes as 0. It may be left out. */
   mc_status (*load)(const mci_executor *, const mci_procedure_call *, mci_resource **loaded,
                     size_t *scratch_bytes);
   /* Any thread may call it, at the same time too. It allocates nothing, and on CUDA only enqueues,

@@ -7,8 +7,8 @@
 typedef enum { MCI_SCAN_SUM, MCI_SCAN_PRODUCT, MCI_SCAN_GREATEST, MCI_SCAN_LEAST } mci_scan_kind;
 enum { MCI_SCAN_KIND_AT, MCI_SCAN_AXIS_AT };
 
-/* Sorts and searches take dtypes of 32 bits or more. A sort takes rows to their values in order, or
- * to the i64 positions of those. */
+/* Sorts and searches take dtypes of 32 bits or more. A sort takes rows to their values in order, if
+ * they are real, or to the i64 positions of those. */
 enum { MCI_SORT_POSITIONS_AT, MCI_SORT_DESCENDING_AT };
 
 /* A search takes sorted rows, and as many equal shares of values of their dtype, to i64 positions.

@@ -9,6 +9,11 @@
 /* With NumPy's dtypes: sums and products of integers have 64 bits. */
 mci_node *mci_accumulate(mci_scan_kind kind, mci_node *source, int axis);
 
+/* Along the last axis. */
+mci_node *mci_sort_rows(mci_node *rows, bool descending);
+mci_node *mci_argsort_rows(mci_node *rows, bool descending);
+mci_node *mci_swap_with_last(mci_node *source, int axis);
+
 /* A call's bare integer or MC_AXIS(k), or else the last axis. */
 mc_status mci_one_axis(const mci_arguments *call, int *axis);
 

@@ -65,13 +65,6 @@ static void search(const void *context, int64_t begin, int64_t end) {
   }
 }
 
-static mc_status load(const mci_executor *executor, const mci_procedure_call *call,
-                      mci_resource **loaded, size_t *scratch_bytes) {
-  (void)executor, (void)call, (void)loaded;
-  *scratch_bytes = 0;
-  return MC_OK;
-}
-
 static mc_status run(const mci_executor *executor, const mci_procedure_call *call,
                      mci_resource *loaded, const mci_procedure_memory *memory) {
   (void)loaded;
@@ -88,4 +81,4 @@ static mc_status run(const mci_executor *executor, const mci_procedure_call *cal
   return MC_OK;
 }
 
-const mci_procedure mci_host_search = {load, run};
+const mci_procedure mci_host_search = {.run = run};
