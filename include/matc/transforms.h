@@ -14,9 +14,8 @@
 /* The first extreme's row-major position among the reduced axes. NaN is the extreme. */
 #define mc_argmin(...) MCI_APPLY_TO("argmin", __VA_ARGS__, MC_NO_OPTION)
 #define mc_argmax(...) MCI_APPLY_TO("argmax", __VA_ARGS__, MC_NO_OPTION)
-/* These take no bare integer, which would read as a second operand or as an order. */
+/* These take no bare integer, which would read as a second operand. */
 #define mc_min(...) MCI_APPLY_TO("min", __VA_ARGS__, MC_NO_OPTION)
 #define mc_max(...) MCI_APPLY_TO("max", __VA_ARGS__, MC_NO_OPTION)
-#define mc_norm(...) MCI_APPLY_TO("norm", __VA_ARGS__, MC_NO_OPTION)
 
 #endif

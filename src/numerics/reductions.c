@@ -4,7 +4,7 @@
 #include "expr/elementwise.h"
 #include "expr/views.h"
 
-static int64_t reduced_count(const mci_node *source, uint32_t axes) {
+int64_t mci_reduced_count(const mci_node *source, uint32_t axes) {
   int64_t count = 1;
   for (int axis = 0; axis < source->rank; axis++)
     count *= axes >> axis & 1 ? source->shape[axis] : 1;
@@ -45,11 +45,16 @@ static mci_node *accumulate(mci_reduction reduction, mci_node *source, uint32_t 
   return mci_cast(mci_reduce(reduction, mci_cast(source, mci_working_dtype(dtype)), axes), dtype);
 }
 
-static mci_node *extreme(mci_reduction reduction, mci_node *source, uint32_t axes) {
+mci_node *mci_sum(mci_node *source, uint32_t axes) {
+  return source ? accumulate(MCI_SUM, source, axes) : NULL;
+}
+
+mci_node *mci_extreme(mci_reduction reduction, mci_node *source, uint32_t axes) {
+  if (!source) return NULL;
   if (mci_is_complex(source->dtype)) {
     return mci_fail_null(MC_ERROR_DTYPE, "complex numbers have no order: take mc_abs or mc_real");
   }
-  if (reduced_count(source, axes) == 0) {
+  if (mci_reduced_count(source, axes) == 0) {
     return mci_fail_null(MC_ERROR_SHAPE, "the shape %s is empty along the reduced axes",
                          MCI_SHOW(source));
   }
@@ -58,62 +63,57 @@ static mci_node *extreme(mci_reduction reduction, mci_node *source, uint32_t axe
   return reduction == MCI_MIN || reduction == MCI_MAX ? mci_cast(result, source->dtype) : result;
 }
 
-static mc_dtype statistic_dtype(const mci_node *source) {
-  return mci_is_inexact(source->dtype) ? source->dtype : MC_F64;
+mci_node *mci_in_working_precision(mci_node *source) {
+  return source ? mci_cast(source, mci_working_dtype(mci_statistic_dtype(source))) : NULL;
 }
 
-static mci_node *mean(mci_node *source, uint32_t axes) {
-  const mc_dtype dtype = statistic_dtype(source);
-  mci_node *sum = mci_reduce(MCI_SUM, mci_cast(source, mci_working_dtype(dtype)), axes);
-  return mci_cast(mci_binary(MCI_OP_DIV, sum, mci_weak_integer(reduced_count(source, axes))),
+mci_node *mci_mean(mci_node *source, uint32_t axes) {
+  if (!source) return NULL;
+  const mc_dtype dtype = mci_statistic_dtype(source);
+  mci_node *sum = mci_reduce(MCI_SUM, mci_in_working_precision(source), axes);
+  return mci_cast(mci_binary(MCI_OP_DIV, sum, mci_weak_integer(mci_reduced_count(source, axes))),
                   dtype);
 }
 
-static mci_node *square(mci_node *a) { return mci_binary(MCI_OP_MUL, a, a); }
-
-static mci_node *norm(mci_node *source, uint32_t axes) {
-  const mc_dtype dtype = statistic_dtype(source);
-  mci_node *values = mci_cast(source, mci_working_dtype(dtype));
-  mci_node *squares = mci_is_complex(dtype)
-                          ? mci_binary(MCI_OP_ADD, square(mci_unary(MCI_OP_REAL, values)),
-                                       square(mci_unary(MCI_OP_IMAG, values)))
-                          : square(values);
-  return mci_cast(mci_unary(MCI_OP_SQRT, mci_reduce(MCI_SUM, squares, axes)),
-                  mci_real_dtype(dtype));
-}
-
 /* The variants that are not an mci_reduction. */
-enum { MEAN = MCI_ARGMAX + 1, NORM, ANY, ALL };
+enum { MEAN = MCI_ARGMAX + 1, ANY, ALL };
 
 static mci_node *reduce_as(int variant, mci_node *source, uint32_t axes) {
   switch (variant) {
     case MCI_SUM:
     case MCI_PROD: return accumulate((mci_reduction)variant, source, axes);
-    case MEAN: return mean(source, axes);
-    case NORM: return norm(source, axes);
+    case MEAN: return mci_mean(source, axes);
+
     case ANY: return mci_reduce(MCI_MAX, mci_cast(source, MC_BOOL), axes);
     case ALL: return mci_reduce(MCI_MIN, mci_cast(source, MC_BOOL), axes);
-    default: return extreme((mci_reduction)variant, source, axes);
+    default: return mci_extreme((mci_reduction)variant, source, axes);
   }
+}
+
+mc_status mci_axes_to_reduce(const mci_arguments *call, uint32_t *axes) {
+  const mci_node *source = call->operands[0];
+  const mci_options *options = &call->options;
+  *axes = options->given & MCI_TAKES(LIST) ? 0 : mci_all_axes(source);
+  for (int i = 0, axis; i < options->axes.rank; i++)
+    MCI_TRY(mci_resolve_new_axis(options->axes.dim[i], source->rank, axes, &axis));
+  return MC_OK;
+}
+
+mci_node *mci_finish_reduction(const mci_arguments *call, mci_node *result, uint32_t axes) {
+  return call->options.given & MCI_TAKES(KEEPDIMS) ? result : mci_remove_axes(result, axes);
 }
 
 static mci_node *build_reduction(const mci_arguments *call) {
-  mci_node *source = call->operands[0];
-  const mci_options *options = &call->options;
-  uint32_t axes = options->given & MCI_TAKES(LIST) ? 0 : mci_all_axes(source);
-  for (int i = 0, axis; i < options->axes.rank; i++) {
-    if (mci_resolve_new_axis(options->axes.dim[i], source->rank, &axes, &axis) != MC_OK)
-      return NULL;
-  }
-  mci_node *result = reduce_as(call->builder->variant, source, axes);
-  return options->given & MCI_TAKES(KEEPDIMS) ? result : mci_remove_axes(result, axes);
+  uint32_t axes;
+  if (mci_axes_to_reduce(call, &axes) != MC_OK) return NULL;
+  return mci_finish_reduction(call, reduce_as(call->builder->variant, call->operands[0], axes),
+                              axes);
 }
 
-#define NAMED_AXES (MCI_TAKES(AXIS) | MCI_TAKES(LIST) | MCI_TAKES(KEEPDIMS))
 #define ANY_AXES(variant) \
-  build_reduction, variant, 1, { .options = NAMED_AXES | MCI_TAKES(INTEGER) }
+  build_reduction, variant, 1, { .options = MCI_ANY_AXES }
 #define NO_BARE_AXES(variant, advice) \
-  build_reduction, variant, 1, { .options = NAMED_AXES, .instead_of_integer = (advice) }
+  build_reduction, variant, 1, { .options = MCI_NAMED_AXES, .instead_of_integer = (advice) }
 
 const mci_builder mci_reduction_builders[] = {
     {.name = "mc_sum", ANY_AXES(MCI_SUM)},
@@ -125,5 +125,5 @@ const mci_builder mci_reduction_builders[] = {
     {.name = "mc_argmax", ANY_AXES(MCI_ARGMAX)},
     {.name = "mc_min", NO_BARE_AXES(MCI_MIN, "MC_AXIS(k), or mc_minimum for two operands")},
     {.name = "mc_max", NO_BARE_AXES(MCI_MAX, "MC_AXIS(k), or mc_maximum for two operands")},
-    {.name = "mc_norm", NO_BARE_AXES(NORM, "MC_AXIS(k)")},
+
     {0}};
