@@ -34,4 +34,47 @@
  * axes of the two broadcast. */
 #define mc_searchsorted(...) MCI_INDEX("searchsorted", __VA_ARGS__, MC_NO_OPTION)
 
+/* The size of the results below depends on the data. So these run at once, wait for the executor,
+ * and give owned tensors. Positions and counts are i64. */
+
+/* The positions of the elements that are not zero: in the flattened operand, or as a matrix with a
+ * row of indices for each axis. */
+MCI_API mc_tensor mc_flatnonzero(mc_exec exec, mc_expr e);
+#define mc_flatnonzero(exec, e) MCI_OWNED((mc_flatnonzero)(MCI_EXEC(exec), MCI_LIFT(e)))
+MCI_API mc_tensor mc_nonzero(mc_exec exec, mc_expr e);
+#define mc_nonzero(exec, e) MCI_OWNED((mc_nonzero)(MCI_EXEC(exec), MCI_LIFT(e)))
+
+/* The distinct values, in order. All NaNs count as one. */
+MCI_API mc_tensor mc_unique(mc_exec exec, mc_expr e);
+#define mc_unique(exec, e) MCI_OWNED((mc_unique)(MCI_EXEC(exec), MCI_LIFT(e)))
+
+/* The same, with how often each occurs, or with each element's position among them. As in NumPy,
+ * these two take each NaN as distinct. Free both fields. */
+typedef struct mc_unique_counts_result {
+  mc_tensor values, counts;
+  mc_tensor reserved[2];
+} mc_unique_counts_result;
+MCI_API mc_unique_counts_result mc_unique_counts(mc_exec exec, mc_expr e);
+MCI_DEFINE_LEAVE(counts, mc_unique_counts_result)
+#define mc_unique_counts(exec, e) \
+  MCI_CONSUME(counts, (mc_unique_counts)(MCI_EXEC(exec), MCI_LIFT(e)))
+
+typedef struct mc_unique_inverse_result {
+  mc_tensor values, inverse_indices;
+  mc_tensor reserved[2];
+} mc_unique_inverse_result;
+MCI_API mc_unique_inverse_result mc_unique_inverse(mc_exec exec, mc_expr e);
+MCI_DEFINE_LEAVE(inverse, mc_unique_inverse_result)
+#define mc_unique_inverse(exec, e) \
+  MCI_CONSUME(inverse, (mc_unique_inverse)(MCI_EXEC(exec), MCI_LIFT(e)))
+
+/* mc_find_peaks(exec, signal, options...): the positions of a vector's local maxima, each at the
+ * middle of its plateau. MC_HEIGHT, MC_THRESHOLD, MC_DISTANCE, MC_PROMINENCE and MC_WIDTH give the
+ * least that a peak must have. */
+MCI_API mc_tensor mc_find_peaks(mc_exec exec, mc_expr signal, const mc_opt *options,
+                                size_t option_count);
+#define mc_find_peaks(...) MCI_FIND_PEAKS(__VA_ARGS__, MC_NO_OPTION)
+#define MCI_FIND_PEAKS(exec, signal, ...) \
+  MCI_OWNED((mc_find_peaks)(MCI_EXEC(exec), MCI_LIFT(signal), MCI_OPTIONS(__VA_ARGS__)))
+
 #endif

@@ -15,4 +15,9 @@ enum { MCI_SORT_POSITIONS_AT, MCI_SORT_DESCENDING_AT };
  */
 enum { MCI_SEARCH_RIGHT_AT };
 
+/* The first input is the i64 positions of peaks, which rise. With a distance, the others are their
+ * f64 heights and the positions that sort those, and the output says which peaks to keep. With 0,
+ * the other is the f64 signal, and the outputs are the peaks' prominences and widths. */
+enum { MCI_PEAK_DISTANCE_AT };
+
 #endif

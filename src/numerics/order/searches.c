@@ -10,10 +10,7 @@ static mc_dtype common_dtype(const mci_node *rows, const mci_node *values) {
   if (!(values->flags & MCI_WEAK)) return mci_promote(rows->dtype, values->dtype);
   const mc_dtype dtype = mci_promote_weak(rows->dtype, values->dtype);
   if (!mci_is_integer(dtype)) return dtype;
-  const int64_t value = values->kind == MCI_SCALAR ? values->scalar.integer : INT64_MIN;
-  const bool fits = value < 0 && values->dtype != MC_U64
-                        ? value >= mci_integer_min(dtype)
-                        : (uint64_t)value <= mci_integer_max(dtype);
+  const bool fits = values->kind == MCI_SCALAR && mci_fits(values->scalar, dtype);
   return fits ? dtype : mci_promote(dtype, values->dtype);
 }
 
