@@ -68,6 +68,17 @@ def test_real_sections_along_any_axis(dtype):
         check(sosfilt_with_state(sos, x, zi, Int(axis)), signal.sosfilt(sos, x, axis, zi))
 
 
+def test_without_feedback():
+    b = sample(np.float64, 9)
+    for n in (1, 7, 263):
+        x, zi = sample(np.float64, n, 5), sample(np.float64, 8, 5)
+        check(lfilter_with_state(b, 2, x, zi, axis=0), signal.lfilter(b, 2, x, 0, zi))
+    check(mc.lfilter(b, 2, x, mc.BY_FFT, axis=0), signal.lfilter(b, 2, x, 0))
+    check(mc.lfilter(3, 2, x), x * 1.5)
+    x[100] = np.nan
+    check(mc.lfilter(b, 2, x, axis=0), signal.lfilter(b, 2, x, 0))
+
+
 def test_an_empty_block_keeps_the_state():
     zi, x = sample(np.float64, 3, 2), np.zeros((3, 0))
     check(lfilter_with_state(np.ones(3), denominator(2), x, zi), (x, zi))
@@ -143,6 +154,17 @@ def test_nan_spreads_only_forwards_in_its_channel():
     check(mc.sosfilt(sos, x), signal.sosfilt(sos, x))
 
 
+def test_settled_states():
+    b, a = signal.butter(5, 0.25)
+    check(mc.lfilter_zi(2 * b, 2 * a), signal.lfilter_zi(b, a), rtol=1e-12)
+    b = sample(np.complex64, 8)
+    check(mc.lfilter_zi(b, 1), signal.lfilter_zi(b, [1]), dtype=np.complex64)
+    sos = sections(5)
+    check(mc.sosfilt_zi(sos), signal.sosfilt_zi(sos))
+    with raises(mc.ERROR_VALUE, "has a pole at 1"):
+        mc.lfilter_zi(np.ones(6), np.array([1.0, 0, 0, 0, 0, -1])).numpy()
+
+
 def test_errors():
     x, sos = sample(np.float64, 3, 7), sections(3)
     with raises(mc.ERROR_VALUE, "a[0] is 0"):
@@ -158,5 +180,5 @@ def test_errors():
         mc.lfilter(x, 1, x)
     with raises(mc.ERROR_SHAPE, "a must be a vector that is not empty"):
         mc.lfilter(1, np.zeros(0), x)
-    with raises(mc.ERROR_AXIS, "one axis"):
-        mc.lfilter(1, 1, x, Int(0), Int(1))
+    with raises(mc.ERROR_AXIS, "axis 2"):
+        mc.lfilter(1, 1, x, Int(2))

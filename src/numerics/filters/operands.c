@@ -31,17 +31,3 @@ mci_node *mci_vector_operand(mci_node *source, const char *name) {
   }
   return source->rank ? source : mci_insert_axis(source, 0);
 }
-
-mci_node *mci_stretch(mci_node *source, int axis, int64_t first, int64_t count) {
-  if (!source) return NULL;
-  mci_view view;
-  mci_view_begin(&view, source);
-  for (int i = 0; i < source->rank; i++)
-    mci_view_add_axis(&view, i == axis ? count : source->shape[i], i, 1);
-  view.start[axis] = count ? first : 0;
-  return mci_apply_view(source, &view);
-}
-
-mci_node *mci_entry(mci_node *source, int axis, int64_t index) {
-  return mci_remove_axes(mci_stretch(source, axis, index, 1), 1U << axis);
-}

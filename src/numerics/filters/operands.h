@@ -17,8 +17,4 @@ mci_node *mci_in_precision_of(mci_node *source, mc_dtype dtype);
 /* A scalar becomes a vector of one. More axes, or no element, is an error that uses the name. */
 mci_node *mci_vector_operand(mci_node *source, const char *name);
 
-/* `count` elements from `first` on, and one without its axis. */
-mci_node *mci_stretch(mci_node *source, int axis, int64_t first, int64_t count);
-mci_node *mci_entry(mci_node *source, int axis, int64_t index);
-
 #endif

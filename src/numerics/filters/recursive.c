@@ -6,8 +6,13 @@
 #include "formula/compose.h"
 #include "generators/ranges.h"
 #include "numerics/filters/operands.h"
+#include "numerics/signal/axes.h"
+#include "numerics/signal/convolution.h"
 
 enum { OUTPUT_ALONE, WITH_STATE };
+
+/* A numerator that is longer than this and than the denominator is quicker as a convolution. */
+enum { MOST_RECURSIVE_TAPS = 17 };
 
 typedef struct {
   mci_node *signal, *state; /* before a filter, or after it */
@@ -31,7 +36,7 @@ static mc_status normalize(mci_node **b, mci_node **a, mc_dtype dtype) {
                                        "a[0] is 0, so the filter cannot scale it to ", ""};
   *b = mci_in_precision_of(mci_vector_operand(*b, "b"), dtype);
   *a = *b ? mci_in_precision_of(mci_vector_operand(*a, "a"), dtype) : NULL;
-  mci_node *first = mci_entry(*a, 0, 0);
+  mci_node *first = mci_index_axis(*a, 0, 0);
   *b = divided_by_first(*b, first, mci_weak_integer(1), &fault);
   *a = mci_binary(MCI_OP_DIV, *a, first);
   return *a && *b ? MC_OK : mci_pending_status();
@@ -47,16 +52,15 @@ static mci_node *sections_of(mci_node *sos, mc_dtype dtype) {
   }
   const int64_t count = sos->count / 6;
   sos = mci_reshape(mci_in_precision_of(sos, dtype), 3, (int64_t[]){count, 2, 3});
-  return divided_by_first(sos, mci_stretch(mci_stretch(sos, 1, 1, 1), 2, 0, 1),
+  return divided_by_first(sos, mci_slice_axis(mci_slice_axis(sos, 1, 1, 1, 1), 2, 0, 1, 1),
                           mci_binary(MCI_OP_ADD, mci_iota(count, 2), mci_weak_integer(1)), &fault);
 }
 
 static mci_node *as_section(mci_node *b, mci_node *a) {
   if (!b || !a) return NULL;
   const int64_t count = mci_max(b->count, a->count);
-  mci_node *is_numerator = mci_binary(MCI_OP_EQ, mci_iota(2, 1), mci_weak_integer(0));
-  return mci_insert_axis(
-      mci_where(is_numerator, mci_resize_axis(b, 0, count), mci_resize_axis(a, 0, count)), 0);
+  return mci_insert_axis(MCI_STACK(0, mci_resize_axis(b, 0, count), mci_resize_axis(a, 0, count)),
+                         0);
 }
 
 static stream recur(const char *name, mci_node *sections, stream input, int axis) {
@@ -74,6 +78,20 @@ static stream recur(const char *name, mci_node *sections, stream input, int axis
   return (stream){call, mci_output_of(call, 1)};
 }
 
+/* The state, if there is one, adds to the first outputs, and what the signal outlasts is the next.
+ */
+static stream convolve(mci_node *b, stream input, int axis, mci_convolution_method method) {
+  const int64_t length = input.signal->shape[axis], order = b->count - 1;
+  b = mci_lay_along(b, input.signal->rank, axis);
+  stream output = {mci_convolve(input.signal, b, axis, 0, length, method),
+                   mci_convolve(input.signal, b, axis, length, order, MCI_DIRECTLY)};
+  if (!input.state || order == 0) return output;
+  output.signal = mci_binary(MCI_OP_ADD, output.signal, mci_resize_axis(input.state, axis, length));
+  output.state =
+      mci_binary(MCI_OP_ADD, output.state, mci_zero_extended(input.state, axis, length, order));
+  return output;
+}
+
 /* The operands are the coefficients, the signal, and perhaps the state. */
 static mc_status read_filtering(const mci_arguments *call, size_t signal_at, filtering *job) {
   const mci_options *options = &call->options;
@@ -84,9 +102,7 @@ static mc_status read_filtering(const mci_arguments *call, size_t signal_at, fil
     operands[count] = mci_option_operand(options, MC_OPT_ZI, NULL);
     if (!operands[count++]) return mci_pending_status();
   }
-  if (options->axes.rank > 1) return mci_fail(MC_ERROR_AXIS, "it takes one axis");
-  MCI_TRY(mci_resolve_axis(options->axes.rank ? options->axes.dim[0] : -1,
-                           operands[signal_at]->rank, &job->axis));
+  MCI_TRY(mci_axis_option(options, operands[signal_at]->rank, -1, &job->axis));
   job->dtype = mci_filtering_dtype(operands, count);
   job->input.signal = mci_cast(operands[signal_at], mci_working_dtype(job->dtype));
   job->input.state = count > signal_at + 1 ? operands[signal_at + 1] : NULL;
@@ -118,15 +134,30 @@ static mci_node *results_of(const mci_arguments *call, const filtering *job, str
 static mci_node *build_lfilter(const mci_arguments *call) {
   mci_node *b = call->operands[0], *a = call->operands[1];
   filtering job;
-  if (read_filtering(call, 2, &job) != MC_OK || normalize(&b, &a, job.dtype) != MC_OK) {
+  mc_choice choice;
+  if (read_filtering(call, 2, &job) != MC_OK || normalize(&b, &a, job.dtype) != MC_OK ||
+      MCI_CHOOSE(&call->options, METHOD, &choice, MC_CHOICE_DIRECT, MC_CHOICE_BY_FFT) != MC_OK) {
     return NULL;
   }
   const int axis = job.axis;
   const int64_t order = mci_max(b->count, a->count) - 1;
   mci_node *signal = job.input.signal, *state = state_of(job.input.state, signal, axis, order, 0);
   if (!state) return NULL;
-  if (order == 0) return results_of(call, &job, (stream){mci_binary(MCI_OP_MUL, signal, b), state});
-  return results_of(call, &job, recur("lfilter", as_section(b, a), (stream){signal, state}, axis));
+  const bool by_fft = choice == MC_CHOICE_BY_FFT;
+  if (a->count > 1 && !by_fft && b->count <= mci_max(a->count, MOST_RECURSIVE_TAPS))
+    return results_of(call, &job,
+                      recur("lfilter", as_section(b, a), (stream){signal, state}, axis));
+
+  stream output =
+      convolve(mci_resize_axis(b, 0, order + 1), (stream){signal, job.input.state ? state : NULL},
+               axis, by_fft ? MCI_BY_FFT : MCI_DIRECTLY);
+  if (a->count == 1) return results_of(call, &job, output);
+  /* The filter is linear, so the states of its two halves add up. */
+  const stream fed_back =
+      recur("lfilter", as_section(mci_filled(a->dtype, 1, (int64_t[]){1}, 1), a),
+            (stream){output.signal, state_of(NULL, signal, axis, a->count - 1, 0)}, axis);
+  state = mci_binary(MCI_OP_ADD, output.state, mci_resize_axis(fed_back.state, axis, order));
+  return results_of(call, &job, (stream){fed_back.signal, state});
 }
 
 static mci_node *build_sosfilt(const mci_arguments *call) {
@@ -138,13 +169,49 @@ static mci_node *build_sosfilt(const mci_arguments *call) {
   return results_of(call, &job, recur("sosfilt", sections, (stream){signal, state}, job.axis));
 }
 
-#define ONE_AXIS (MCI_TAKES(AXIS) | MCI_TAKES(INTEGER) | MCI_TAKES(LIST))
+/* Once settled, a section multiplies its input by its gain, and each element of its state holds
+ * all the later terms of b x - a y. */
+static mci_node *settled_states(mci_node *sections, mc_dtype dtype) {
+  static const mci_fault_kind fault = {MC_ERROR_VALUE, "the filter's section ",
+                                       ", counting from 1, has a pole at 1 and never settles"};
+  if (!sections) return NULL;
+  const int64_t count = sections->shape[0], order = sections->shape[2] - 1;
+  /* A narrow filter's coefficients nearly cancel. */
+  sections = mci_in_precision_of(sections, MC_F64);
+  mci_node *b = mci_index_axis(sections, 1, 0), *a = mci_index_axis(sections, 1, 1),
+           *row = mci_iota(count, 1);
+  mci_node *total = MCI_FORMULA(sum(a, 1, MC_KEEPDIMS), a);
+  mci_node *gain = mci_poison(
+      MCI_FORMULA(sum(b, 1, MC_KEEPDIMS) / total, b, total),
+                  MCI_FORMULA(total == 0, total), MCI_FORMULA(row + 1, row), &fault, MCI_NO_NUMBER);
+  mci_node *terms = mci_slice_axis(MCI_FORMULA(b - a * gain, b, a, gain), 1, order, order, -1);
+  mci_node *states = mci_flip(MCI_FORMULA(cumsum(terms, 1), terms), 1);
+  if (count == 1) return mci_cast(states, dtype);
+  mci_node *earlier = mci_zero_extended(MCI_FORMULA(cumprod(gain, 0), gain), 0, -1, count);
+  return mci_cast(MCI_FORMULA(row == 0 ? states : states * earlier, row, states, earlier), dtype);
+}
+
+static mci_node *build_lfilter_zi(const mci_arguments *call) {
+  mci_node *b = call->operands[0], *a = call->operands[1];
+  const mc_dtype dtype = mci_filtering_dtype(call->operands, 2);
+  if (normalize(&b, &a, dtype) != MC_OK) return NULL;
+  return mci_index_axis(settled_states(as_section(b, a), dtype), 0, 0);
+}
+
+static mci_node *build_sosfilt_zi(const mci_arguments *call) {
+  const mc_dtype dtype = mci_filtering_dtype(call->operands, 1);
+  return settled_states(sections_of(call->operands[0], dtype), dtype);
+}
 
 const mci_builder mci_recursive_builders[] = {
     {"mc_lfilter", build_lfilter, OUTPUT_ALONE, 3,
-     .signature = {.options = ONE_AXIS | MCI_TAKES(ZI)}},
-    {"mc_lfilter_with_state", build_lfilter, WITH_STATE, 4, .signature = {.options = ONE_AXIS}},
+     .signature = {.options = MCI_TAKES_AXIS | MCI_TAKES(METHOD) | MCI_TAKES(ZI)}},
+    {"mc_lfilter_with_state", build_lfilter, WITH_STATE, 4,
+     .signature = {.options = MCI_TAKES_AXIS | MCI_TAKES(METHOD)}},
     {"mc_sosfilt", build_sosfilt, OUTPUT_ALONE, 2,
-     .signature = {.options = ONE_AXIS | MCI_TAKES(ZI)}},
-    {"mc_sosfilt_with_state", build_sosfilt, WITH_STATE, 3, .signature = {.options = ONE_AXIS}},
+     .signature = {.options = MCI_TAKES_AXIS | MCI_TAKES(ZI)}},
+    {"mc_sosfilt_with_state", build_sosfilt, WITH_STATE, 3,
+     .signature = {.options = MCI_TAKES_AXIS}},
+    {"mc_lfilter_zi", build_lfilter_zi, .operand_count = 2},
+    {"mc_sosfilt_zi", build_sosfilt_zi, .operand_count = 1},
     {0}};

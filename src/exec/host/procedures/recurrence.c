@@ -71,9 +71,7 @@ static mc_status run(const mci_executor *executor, const mci_procedure_call *cal
   const int64_t channels = filter->outer * filter->inner;
   const int64_t narrow_lanes = WIDEST_VECTOR / 2 / mci_dtype_bytes(real);
   const int64_t grain = THREAD_WORK / filter->length / (filter->sections * filter->order) + 1;
-  /* Narrow vectors give more threads work. */
-  const bool wide =
-      channels > narrow_lanes * executor->threads && mci_usable_vector_bytes() >= WIDEST_VECTOR;
+  const bool wide = mci_usable_vector_bytes() >= WIDEST_VECTOR;
   mci_parallel_for(executor->threads, mci_divide_up(channels, narrow_lanes << wide), grain,
                    tasks[wide][real == MC_F64], &job);
   return MC_OK;
