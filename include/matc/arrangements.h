@@ -5,8 +5,8 @@
 #ifndef MATC_ARRANGEMENTS_H
 #define MATC_ARRANGEMENTS_H
 
-#include "contractions.h"
 #include "keywords.h"
+#include "mixed.h"
 
 /* One axis, in row-major order. */
 #define mc_flatten(e) MCI_APPLY("flatten", e)

@@ -2,11 +2,11 @@
 #ifndef MATC_CONTRACTIONS_H
 #define MATC_CONTRACTIONS_H
 
-#include "options.h"
+#include "mixed.h"
 
 /* The options of all these. They give alpha * product + beta * c, where alpha and beta are scalars
  * and c broadcasts to the product. As in BLAS, c has no effect if beta is 0, even a NaN in it. */
-#define MC_ALPHA(alpha) mci_operand_option(MC_OPT_ALPHA, MCI_LIFT(alpha), mci_no_operand())
+#define MC_ALPHA(alpha) mci_one_operand(MC_OPT_ALPHA, MCI_LIFT(alpha))
 #define MC_BETA(beta, c) mci_operand_option(MC_OPT_BETA, MCI_LIFT(beta), MCI_LIFT(c))
 
 /* mc_matmul(a, b, options...): the last two axes are matrices, the others broadcast, and vectors
@@ -43,43 +43,5 @@
 MCI_API mc_expr mci_contract_arrays(const char *site, const mc_shape *modes,
                                     const mc_expr *operands, size_t count, const mc_opt *options,
                                     size_t option_count);
-
-/* Where any number of operands is followed by options, an operand travels as an option too. */
-#define MCI_APPLY_MIXED(name, ...) \
-  MCI_NODE(mci_call_mixed(MCI_SITE, name, MCI_ARRAY_OF(mc_opt, MCI_ARGUMENT, __VA_ARGS__)))
-MCI_API mc_expr mci_call_mixed(const char *site, const char *name, const mc_opt *arguments,
-                               size_t count);
-MCI_API mc_opt mci_operand_argument(mc_expr operand);
-
-static inline mc_expr mci_no_operand(void) {
-  const mc_expr none = {0};
-  return none;
-}
-
-#ifdef __cplusplus
-extern "C++" {
-inline mc_opt mci_argument_of(mc_opt option) { return option; }
-inline mc_opt mci_argument_of(mc_shape list) { return mci_bare_list(list); }
-template <class T>
-mc_opt mci_argument_of(T operand) {
-  return mci_operand_argument(mci_leaf(operand));
-}
-}
-#define MCI_ARGUMENT(x) mci_argument_of(x)
-#else
-/* As in MCI_LIFT, a builder's text is not repeated. A list can have three parts too, but its second
- * is no cast. */
-#define MCI_ARGUMENT(x) MCI_SECOND(MCI_PROBE_ARGUMENT x, MCI_LEAF_ARGUMENT, ~)(x)
-#define MCI_PROBE_ARGUMENT(...) \
-  MCI_FOURTH(__VA_ARGS__, MCI_PROBE_CAST, ~, ~, ~)(MCI_SECOND(__VA_ARGS__, ~, ~))
-#define MCI_PROBE_CAST(part) MCI_HIT_CAST part
-#define MCI_HIT_CAST(type) ~, mci_operand_argument,
-/* clang-format off */
-#define MCI_LEAF_ARGUMENT(x)                                                                    \
-  _Generic((x), mc_opt: mci_same_option, mc_shape: mci_same_option,                             \
-  default: mci_operand_argument)(_Generic((x), MCI_OPERAND_CASES, mc_opt: mci_same_option,      \
-  mc_shape: mci_bare_list)(x))
-/* clang-format on */
-#endif
 
 #endif

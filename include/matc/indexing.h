@@ -29,8 +29,7 @@ enum { MC_COMBINE_ADD = 1, MC_COMBINE_MIN = 2, MC_COMBINE_MAX = 3 };
 #define MC_MIN MCI_INTEGER(MC_OPT_COMBINE, MC_COMBINE_MIN)
 #define MC_MAX MCI_INTEGER(MC_OPT_COMBINE, MC_COMBINE_MAX)
 
-MCI_API mc_opt mci_mask(mc_expr mask);
-#define MC_MASK(mask) mci_mask(MCI_LIFT(mask))
+#define MC_MASK(mask) mci_one_operand(MC_OPT_MASK, MCI_LIFT(mask))
 
 #define MCI_SCATTER(name, destination, indices, values, ...) \
   MCI_BUILD(name, MCI_OPERANDS(destination, indices, values), MCI_OPTIONS(__VA_ARGS__))

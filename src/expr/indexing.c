@@ -144,8 +144,6 @@ static mci_node *build_scatter(const mci_arguments *call) {
                      combine ? writings[combine->integer] : MCI_KEEPS_LAST, mask);
 }
 
-mc_opt mci_mask(mc_expr mask) { return mci_operand_option(MC_OPT_MASK, mask, (mc_expr){0}); }
-
 #define AXIS (MCI_TAKES(AXIS) | MCI_TAKES(INTEGER))
 #define WRITING (MCI_TAKES(COMBINE) | MCI_TAKES(MASK))
 
