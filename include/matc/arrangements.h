@@ -64,6 +64,11 @@
 /* mc_toeplitz(column, row). With no row, that is the column's conjugate. */
 #define mc_toeplitz(...) MCI_APPLY("toeplitz", __VA_ARGS__)
 
+/* Complex numbers as a new last axis of 2, the real part first, and back. Of a tensor these are
+ * views of the same memory. For mc_view_as_complex that takes even strides and adjacent parts. */
+#define mc_view_as_real(e) MCI_APPLY("view_as_real", e)
+#define mc_view_as_complex(e) MCI_APPLY("view_as_complex", e)
+
 /* A grid for each operand of mc_meshgrid. The other handles are zero. */
 typedef struct mc_grids {
   mc_expr grid[MC_MAX_RANK];

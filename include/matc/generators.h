@@ -53,9 +53,15 @@
 
 /* mc_random(dtype, shape, options...): MC_UNIFORM (the default) in (0, 1] or in MC_RANGE(lo, hi),
  * or MC_NORMAL. With MC_SEED(n) it is a fixed array, and MC_SUBSTREAM(k) picks an independent one.
+ * A complex normal has variance 1, half in each part.
  * Without a seed EACH USE DRAWS ANEW: r * r multiplies two different draws. */
 #define mc_random(...) MCI_RANDOM(__VA_ARGS__, MC_NO_OPTION)
 #define MCI_RANDOM(dtype, ...) MCI_GENERATE("random", dtype, __VA_ARGS__)
+
+/* mc_integers(dtype, low, high, shape, options...): C integers from low up to high, which only
+ * MC_ENDPOINT(true) includes. Seeds and uses are as for mc_random. */
+#define mc_integers(dtype, low, high, ...) \
+  MCI_BUILD("integers", MCI_OPERANDS(low, high), MCI_OPTIONS(MCI_DTYPE(dtype), __VA_ARGS__))
 
 /* One use of r, to share: with z = mc_draw(r), z * z is a square. Each run draws it afresh. */
 #define mc_draw(r) MCI_APPLY("draw", r)

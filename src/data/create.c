@@ -126,7 +126,8 @@ static mci_node *wrap(const void *pointer, bool read_only, mc_dtype dtype, const
                                           (size_t)((high + 1 - low) * bytes), read_only, memory,
                                           on_device ? device : NULL);
   if (!storage) return NULL;
-  mci_node *tensor = mci_tensor(storage, -low, dtype, shape->rank, shape->dim, strides.dim);
+  mci_node *tensor = mci_tensor(storage, -low * mci_dtype_bytes(dtype), dtype, shape->rank,
+                                shape->dim, strides.dim);
   mci_release_storage(storage);
   return finish(tensor, &parsed);
 }

@@ -18,7 +18,7 @@ static void *lend(const char *function, mc_exec exec, mc_tensor t) {
   char *data = NULL;
   mc_status status = tensor ? mci_open_executor(exec, &executor) : mci_pending_status();
   if (tensor && status == MC_OK) status = mci_lend(tensor->tensor.storage, &executor.queue, &data);
-  if (data) data += tensor->tensor.offset * mci_dtype_bytes(tensor->dtype);
+  if (data) data += tensor->tensor.byte_offset;
   mci_end(call, status);
   return data;
 }

@@ -98,7 +98,7 @@ static region region_of(const mci_node *tensor, const interval *box, const char 
     int64_t size, stride;
   } axes[MC_MAX_RANK];
   int count = 0;
-  int64_t offset = tensor->tensor.offset;
+  int64_t offset = 0;
   for (int axis = 0; axis < tensor->rank; axis++) {
     const int64_t stride = tensor->parameters[axis], size = box[axis].high - box[axis].low + 1;
     offset += stride * (stride < 0 ? box[axis].high : box[axis].low);
@@ -108,7 +108,8 @@ static region region_of(const mci_node *tensor, const interval *box, const char 
     axes[at].size = size;
     axes[at].stride = mci_abs(stride) * element;
   }
-  region found = {data + offset * element, element, .rows = 1, .planes = 1};
+  region found = {data + tensor->tensor.byte_offset + offset * element, element, .rows = 1,
+                  .planes = 1};
   int next = 0;
   for (; next < count && (count - next > 2 || axes[next].stride < found.bytes + line); next++)
     found.bytes += (axes[next].size - 1) * axes[next].stride;

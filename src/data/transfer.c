@@ -19,9 +19,7 @@ static bool is_stretch(const mci_node *node) {
   return node->kind == MCI_TENSOR && mci_is_row_major(node->rank, node->shape, node->parameters);
 }
 
-static size_t stretch_offset(const mci_node *node) {
-  return (size_t)(node->tensor.offset * mci_dtype_bytes(node->dtype));
-}
+static size_t stretch_offset(const mci_node *node) { return (size_t)node->tensor.byte_offset; }
 
 /* Raw bytes may lie anywhere, but a kernel's elements may not. */
 static bool is_aligned(const void *data, mc_dtype dtype) {

@@ -1,10 +1,6 @@
 /* Finding the leaves' memory on the executor, and telling their storage what was done to it. */
 #include "exec/run.h"
 
-static int64_t byte_offset(const mci_node *tensor) {
-  return tensor->tensor.offset * mci_dtype_bytes(tensor->dtype);
-}
-
 /* An empty tensor is never read or written, and has no memory to find. */
 static bool has_memory(const mci_leaf *leaf) { return leaf->node->count > 0; }
 
@@ -25,7 +21,7 @@ static mc_status acquire_leaves(mci_runner *runner, mci_storage **busy, bool *st
                      : NULL;
     *location = (mci_location){.data = data, .gated = data != NULL};
     if (data) {
-      leaf->address = data + byte_offset(leaf->node);
+      leaf->address = data + leaf->node->tensor.byte_offset;
     } else if (has_memory(leaf)) {
       MCI_TRY(mci_acquire(leaf->node->tensor.storage, &runner->executor.queue,
                           access_to_storage(leaf), location));
@@ -33,7 +29,7 @@ static mc_status acquire_leaves(mci_runner *runner, mci_storage **busy, bool *st
         *busy = leaf->node->tensor.storage;
         return MC_OK;
       }
-      leaf->address = location->data + byte_offset(leaf->node);
+      leaf->address = location->data + leaf->node->tensor.byte_offset;
     }
     runner->locations.count++;
     *staging |= location->staged;
@@ -88,6 +84,6 @@ void mci_bind_in_theory(mci_runner *runner) {
     mci_storage *storage = leaf->node->tensor.storage;
     const char *home = mci_home_address(storage);
     leaf->space = home ? NULL : storage;
-    leaf->address = (char *)((uintptr_t)home + (uintptr_t)byte_offset(leaf->node));
+    leaf->address = (char *)((uintptr_t)home + (uintptr_t)leaf->node->tensor.byte_offset);
   }
 }

@@ -9,6 +9,14 @@ __attribute__((cold)) mc_status mci_capture_run(mci_runner *runner, const mci_pl
         "unseeded random numbers would repeat in every replay. Give them MC_SEED, or draw them "
         "into a tensor outside the graph");
   }
+  for (int i = 0; i < plan->schedule.tasks.count; i++) {
+    const mci_task *task = &plan->schedule.tasks.items[i];
+    if (task->kind == MCI_PROCEDURE_TASK && task->procedure->id == MCI_PROCEDURE_SAMPLING) {
+      return mci_fail_capture(
+          "cuRAND may allocate and wait. Draw Sobol or Poisson numbers into a tensor outside the "
+          "graph");
+    }
+  }
   MCI_TRY(mci_keep_in_graph(queue, (mci_resource *)&plan->resource));
   for (size_t i = 0; i < runner->program.leaves.count; i++) {
     const mci_leaf *leaf = &runner->program.leaves.items[i];

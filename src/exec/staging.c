@@ -102,7 +102,7 @@ static mc_status write_back(const mci_runner *runner, const mci_leaf *leaf,
   mci_layout layout = mci_layout_of(leaf);
   const mci_span span = mci_span_of(&layout);
   const size_t bytes = span.end - span.begin, lead = (uintptr_t)leaf->address - span.begin;
-  layout.address = home->data + leaf->node->tensor.offset * layout.element_bytes;
+  layout.address = home->data + leaf->node->tensor.byte_offset;
   if (home->device || fills_span(leaf)) {
     const mci_queue *to = mci_own_queue(home->device);
     MCI_TRY(mci_copy(to, layout.address - lead, queue, leaf->address - lead, bytes));

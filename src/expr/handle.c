@@ -1,6 +1,7 @@
 #include "expr/handle.h"
 
 #include <matc/tensors.h>
+#include <string.h>
 
 #include "core/faults.h"
 #include "expr/arena.h"
@@ -33,6 +34,20 @@ bool mci_resolve_all(const mc_expr *handles, size_t count, mci_node **nodes) {
   return true;
 }
 
+/* A generator that is a few nodes over its random numbers, which are always the first operand. */
+static mci_node *draw_through(const mci_node *node) {
+  mci_node *operands[3] = {mci_use_specially(node->operands[0])};
+  for (uint32_t i = 1; i < node->operand_count; i++) operands[i] = node->operands[i];
+  mci_node *copy = operands[0]
+                       ? mci_new_node((mci_kind)node->kind, node->dtype, node->rank, node->shape,
+                                      operands, node->operand_count, node->parameter_count)
+                       : NULL;
+  if (!copy) return NULL;
+  copy->op = node->op;
+  memcpy(copy->parameters, node->parameters, node->parameter_count * sizeof *node->parameters);
+  return copy;
+}
+
 mci_node *mci_use_specially(const mci_node *node) {
   if (mci_is_statement(node)) {
     return mci_fail_null(MC_ERROR_HANDLE, "a statement has no value: run it with mc_run_all");
@@ -41,6 +56,7 @@ mci_node *mci_use_specially(const mci_node *node) {
     return mci_fail_null(MC_ERROR_HANDLE,
                          "the function has several results: pick one with mc_result");
   }
+  if (node->kind != MCI_RANDOM) return draw_through(node);
   mci_node *draw = mci_new_node(MCI_RANDOM, node->dtype, node->rank, node->shape, NULL, 0, 0);
   if (!draw) return NULL;
   draw->op = node->op;

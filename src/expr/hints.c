@@ -38,7 +38,7 @@ static mc_status read_hint(const mci_options *options, uint8_t *hint) {
 
 static mci_node *copy_of(const mci_node *node) {
   mci_node *copy = node->kind == MCI_TENSOR
-                       ? mci_tensor(node->tensor.storage, node->tensor.offset, node->dtype,
+                       ? mci_tensor(node->tensor.storage, node->tensor.byte_offset, node->dtype,
                                     node->rank, node->shape, node->parameters)
                        : mci_new_node((mci_kind)node->kind, node->dtype, node->rank, node->shape,
                                       node->operands, node->operand_count, node->parameter_count);

@@ -165,13 +165,13 @@ mci_node *mci_weak(mci_scalar value) {
   return node;
 }
 
-mci_node *mci_tensor(mci_storage *storage, int64_t offset, mc_dtype dtype, int rank,
+mci_node *mci_tensor(mci_storage *storage, int64_t byte_offset, mc_dtype dtype, int rank,
                      const int64_t *shape, const int64_t *strides) {
   mci_node *node = mci_new_node(MCI_TENSOR, dtype, rank, shape, NULL, 0, (size_t)rank);
   if (!node) return NULL;
   node->flags = MCI_READS_TENSORS;
   node->tensor.storage = mci_retain_storage(storage);
-  node->tensor.offset = offset;
+  node->tensor.byte_offset = byte_offset;
   if (strides) {
     memcpy(node->parameters, strides, (size_t)rank * sizeof *strides);
   } else {

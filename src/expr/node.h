@@ -32,6 +32,9 @@ typedef enum {
   MCI_FFT,    /* the source; the axis and the length. `op` is an mci_fft_kind. It does not scale */
   MCI_MATMUL, /* two operands; the mode of each of their axes. See jit/products.h */
 
+  MCI_JOIN, /* two operands; the axis along which they follow each other. `op` is an mci_join_role
+             */
+
   MCI_PROCEDURE, /* see procedures.h. `op` is an mci_procedure_id */
   MCI_OUTPUT,    /* a procedure; which of its outputs after the first */
 
@@ -44,7 +47,9 @@ typedef enum {
   MCI_TOGETHER
 } mci_kind;
 
-typedef enum { MCI_UNIFORM, MCI_NORMAL } mci_distribution;
+typedef enum { MCI_UNIFORM, MCI_NORMAL, MCI_INTEGERS } mci_distribution;
+/* Many parts are a balanced tree of joins. Its root is stored, by a stage for each part. */
+typedef enum { MCI_ROOT_OF_JOIN, MCI_BRANCH_OF_JOIN } mci_join_role;
 typedef enum { MCI_SUM, MCI_PROD, MCI_MIN, MCI_MAX, MCI_ARGMIN, MCI_ARGMAX } mci_reduction;
 /* What a gather makes of an index that is outside its axis. */
 typedef enum {
@@ -68,10 +73,11 @@ enum {
   MCI_READS_TENSORS = 2, /* so its value depends on when it is read */
   MCI_FIXED = 4,         /* a whole tensor with MC_FIXED_SHAPE */
   MCI_UNSEEDED = 8,      /* random numbers from the process's stream */
-  MCI_UNDRAWN = 16,      /* the same before any use: each use takes a copy without this flag */
-  MCI_RANGED = 32,       /* uniform random numbers with MC_RANGE */
-  MCI_STAND_IN = 64,     /* a scalar from mci_expand, which has `first_word` and no value */
-  MCI_UNSET = 128 /* a parameter's scalar. A cast to its own dtype hides it from the builders */
+  MCI_UNDRAWN = 16,  /* the same before any use, or a node whose first operand is: each use takes a
+                        copy without this flag */
+  MCI_RANGED = 32,   /* uniform random numbers with MC_RANGE */
+  MCI_STAND_IN = 64, /* a scalar from mci_expand, which has `first_word` and no value */
+  MCI_UNSET = 128    /* a parameter's scalar. A cast to its own dtype hides it from the builders */
 };
 
 typedef struct mci_node {
@@ -88,11 +94,14 @@ typedef struct mci_node {
     mci_scalar scalar;
     struct {
       mci_storage *storage;
-      int64_t offset; /* in elements */
+      int64_t byte_offset; /* Views of one storage may differ in dtype. */
     } tensor;
     struct {
       uint64_t seed, substream;
-      double low, high;
+      union {
+        double bounds[2];     /* of a uniform */
+        uint64_t integers[2]; /* the least, and how far above it the greatest is */
+      };
     } random;
     struct {
       int64_t steps;       /* how many take effect one after another */
@@ -134,7 +143,7 @@ mci_node *mci_constant(mci_scalar value);
 mci_node *mci_weak(mci_scalar value);
 
 /* Takes its own reference to the storage. With no strides it is row-major. */
-mci_node *mci_tensor(mci_storage *storage, int64_t offset, mc_dtype dtype, int rank,
+mci_node *mci_tensor(mci_storage *storage, int64_t byte_offset, mc_dtype dtype, int rank,
                      const int64_t *shape, const int64_t *strides);
 
 /* A row-major tensor of zeros with storage of its own. */

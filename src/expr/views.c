@@ -38,8 +38,9 @@ static bool is_identity(const mci_node *source, const mci_view *view) {
 /* The same memory, with the same cache hint. */
 static mci_node *restrided(const mci_node *tensor, int64_t offset, int rank, const int64_t *shape,
                            const int64_t *strides) {
-  mci_node *node = mci_tensor(tensor->tensor.storage, tensor->tensor.offset + offset, tensor->dtype,
-                              rank, shape, strides);
+  mci_node *node = mci_tensor(tensor->tensor.storage,
+                              tensor->tensor.byte_offset + offset * mci_dtype_bytes(tensor->dtype),
+                              tensor->dtype, rank, shape, strides);
   if (node) node->op = tensor->op;
   return node;
 }

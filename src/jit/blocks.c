@@ -96,6 +96,8 @@ static bool add_kernel(chain *links, const mci_stage *stage) {
   mci_compiler *compiler = links->compiler;
   const mci_node *shape = stage->outputs.items[0].destination;
   if (!has_rows(links, shape) || !(stage->outer_loops & 1)) return false;
+  if (stage->root != MCI_NEVER && mci_vertex_at(compiler, stage->root)->kind == MCI_JOIN)
+    return false;
   compiler->places.extent = stage->extent;
   const int row = mci_place_at(&compiler->places, mci_identity_place(&compiler->places, shape))[0];
   for (int id = stage->requests; id != MCI_NOTHING;

@@ -53,7 +53,7 @@ int mci_divide_as_floats(mci_emitter *emitter, mci_op op, int a, int b);
 mci_pair mci_emit_complex(mci_emitter *emitter, mci_op op, const mci_pair *operands);
 
 /* random.c: element `index`, an i64, of a random node whose words start at `first_word`. */
-int mci_emit_random(mci_emitter *emitter, const mci_node *node, int first_word, int index);
+mci_pair mci_emit_random(mci_emitter *emitter, const mci_node *node, int first_word, int index);
 
 /* reduce.c: reduces over the inner loops. `position` is the term's, for argmin and argmax. */
 mci_pair mci_emit_reduction(mci_emitter *emitter, mci_reduction reduction, mci_pair term,

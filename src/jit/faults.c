@@ -181,6 +181,18 @@ static int through_product(routing *route, const mci_node *product, int operand,
   return add_item(route, view, 1, (int[]){anywhere(route, code, summed)});
 }
 
+/* The code in its part of a join, and 0 in the other. */
+static int through_join(routing *route, const mci_node *join, int operand, int code) {
+  const int zero = add_map(route, node_of(route, code), MCI_OP_BITXOR, (int[3]){code, code});
+  mci_node *rest = node_like(route, join->operands[!operand], MCI_VIEW, 0,
+                             (uint32_t)(join->rank * (join->rank + 1)));
+  int parts[2] = {code, code};
+  parts[!operand] = add_item(route, rest, 1, &zero);
+  mci_node *same = node_like(route, join, MCI_JOIN, join->op, 1);
+  same->parameters[0] = join->parameters[0];
+  return add_item(route, same, 2, parts);
+}
+
 /* What an operand's code means for an item, whose operands are new items. */
 static int pass_on(routing *route, const mci_item *item, int operand, int code) {
   const mci_node *node = item->node;
@@ -191,6 +203,7 @@ static int pass_on(routing *route, const mci_item *item, int operand, int code) 
   switch (node->kind) {
     case MCI_REDUCE: return anywhere(route, code, (uint64_t)node->parameters[0]);
     case MCI_FFT: return anywhere(route, code, UINT64_C(1) << node->parameters[0]);
+    case MCI_JOIN: return through_join(route, node, operand, code);
     case MCI_MATMUL: return through_product(route, node, operand, code);
     case MCI_PROCEDURE:
     case MCI_OUTPUT:

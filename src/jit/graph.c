@@ -45,6 +45,7 @@ static int append(mci_compiler *compiler, mci_vertex vertex) {
   vertex.first_reader = MCI_NEVER;
   if (mci_is_library_call(&vertex)) mci_prepare_library_call(compiler, &vertex);
   if (vertex.kind == MCI_OUTPUT) mci_prepare_output(compiler, &vertex);
+  vertex.stored |= vertex.kind == MCI_JOIN;
   mci_find_hazards(compiler, &vertex);
   estimate_cost(compiler, &vertex);
   return MCI_PUSH(compiler->pool, compiler->vertices, vertex);

@@ -246,9 +246,8 @@ static mci_pair emit_request(lowering *lower, const mci_request *request) {
       return emit_load(lower, vertex, request->place, vertex->slot, node->parameters);
     case MCI_IOTA: return mci_single(emit_offset(lower, request->place, 1, dense, node->dtype));
     case MCI_RANDOM:
-      return mci_single(
-          mci_emit_random(&lower->emitter, node, vertex->slot,
-                          emit_offset(lower, request->place, node->rank, dense, MC_I64)));
+      return mci_emit_random(&lower->emitter, node, vertex->slot,
+                             emit_offset(lower, request->place, node->rank, dense, MC_I64));
     case MCI_MAP:
       if (divides_as_floats(compiler, vertex))
         return mci_single(
@@ -292,6 +291,7 @@ static void emit_store(lowering *lower, const mci_output *output) {
   if (assigns && request->loaded && vertex->buffer == output->buffer)
     return; /* It is already there. */
 
+  if (!assigns) vertex = mci_vertex_at(compiler, lower->stage->root); /* It may be a join. */
   const mci_node *node = output->destination;
   mci_store store = {.buffer = assigns ? output->buffer : vertex->buffer, .guard = MCI_NOTHING};
   if (output->guard != MCI_NOTHING) store.guard = value_of(lower, output->guard).real;

@@ -175,6 +175,13 @@ int mci_identity_place(mci_places *places, const mci_node *node) {
   return finish_place(places, indices, node->rank);
 }
 
+int mci_shifted_place(mci_places *places, int place, int rank, int axis, int64_t shift) {
+  int indices[MC_MAX_RANK] = {0};
+  for (int i = 0; i < rank; i++) indices[i] = mci_place_at(places, place)[i];
+  indices[axis] = mci_add_multiple(places, indices[axis], constant_index(places, 1), shift);
+  return finish_place(places, indices, rank);
+}
+
 int mci_broadcast_place(mci_places *places, int place, int rank, const mci_node *operand) {
   int indices[MC_MAX_RANK] = {0};
   for (int axis = 0; axis < operand->rank; axis++) {

@@ -48,6 +48,9 @@ int mci_substitute(mci_places *places, int id, const int *positions);
 /* Axis k at loop k. */
 int mci_identity_place(mci_places *places, const mci_node *node);
 
+/* The same place, further along one axis. */
+int mci_shifted_place(mci_places *places, int place, int rank, int axis, int64_t shift);
+
 /* Where an operand is read, when a node of the given rank, to which it broadcasts, is at `place`.
  */
 int mci_broadcast_place(mci_places *places, int place, int rank, const mci_node *operand);

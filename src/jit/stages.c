@@ -263,6 +263,29 @@ static void settle(cutting *cut, int id, bool loaded) {
   }
 }
 
+/* Adds a stage for each part under a join, which writes from `start` on in the root's buffer. */
+static void store_parts(cutting *cut, mci_stage blank, int join, int64_t start) {
+  mci_compiler *compiler = cut->compiler;
+  const mci_vertex *vertex = mci_vertex_at(compiler, join);
+  const int axis = (int)vertex->node->parameters[0];
+  for (int i = 0; i < 2; i++) {
+    const int id = vertex->operands[i];
+    const mci_vertex *part = mci_vertex_at(compiler, id);
+    const mci_node *shape = vertex->node->operands[i];
+    if (part->kind == MCI_JOIN && part->node->op == MCI_BRANCH_OF_JOIN) {
+      store_parts(cut, blank, id, start);
+    } else {
+      const int stage = MCI_PUSH(compiler->pool, compiler->stages, blank);
+      (void)MCI_PUSH(compiler->pool, compiler->stages.items[stage].outputs,
+                     (mci_output){shape, MCI_NOTHING, id, .guard = MCI_NOTHING});
+      open_stage(cut, stage);
+      int *place = &compiler->stages.items[stage].outputs.items[0].place;
+      *place = mci_shifted_place(&compiler->places, *place, shape->rank, axis, start);
+    }
+    start += shape->shape[axis];
+  }
+}
+
 static void store(cutting *cut, int id) {
   mci_compiler *compiler = cut->compiler;
   mci_vertex *vertex = mci_vertex_at(compiler, id);
@@ -272,8 +295,12 @@ static void store(cutting *cut, int id) {
     note_reader(mci_vertex_at(compiler, vertex->operands[0]), group);
     return;
   }
-  const int stage = MCI_PUSH(compiler->pool, compiler->stages,
-                             (mci_stage){.group = group, .root = id, .requests = MCI_NOTHING});
+  const mci_stage blank = {.group = group, .root = id, .requests = MCI_NOTHING};
+  if (vertex->kind == MCI_JOIN) {
+    store_parts(cut, blank, id, 0);
+    return;
+  }
+  const int stage = MCI_PUSH(compiler->pool, compiler->stages, blank);
   if (mci_is_library_call(vertex)) {
     for (int i = 0; i < vertex->operand_count; i++)
       note_reader(mci_vertex_at(compiler, vertex->inputs[i].vertex), group);

@@ -79,10 +79,14 @@ static bool can_wait_in(mci_compiler *compiler, const mci_vertex *vertex, const 
 static void offer_destination(mci_compiler *compiler, const mci_output *output, const int *order,
                               const int *positions, int position) {
   if (output->guard != MCI_NOTHING || output->destination->kind != MCI_TENSOR) return;
-  for (int at = position; at >= 0 && at >= position - STAGES_TO_LOOK_BACK; at--) {
+  for (int at = position, last = position - STAGES_TO_LOOK_BACK; at >= 0 && at >= last; at--) {
     const mci_stage *stage = &compiler->stages.items[order[at]];
     if (touches(compiler, stage, output)) return;
     if (stage->root == MCI_NEVER) continue;
+    if (at > 0 && compiler->stages.items[order[at - 1]].root == stage->root) {
+      last--; /* A join's stages count as one. */
+      continue;
+    }
     mci_vertex *vertex = mci_vertex_at(compiler, stage->root);
     /* A chain's temporaries are in cache, which is a better place unless it spares a copy. */
     const int chain = compiler->stages.items[order[position]].chain;
@@ -168,6 +172,7 @@ void mci_lay_out_workspace(mci_compiler *compiler) {
   for (int at = 0; at < schedule->tasks.count; at++) {
     for (int i = 0; i < tasks[at].reads.count; i++) last_reader[tasks[at].reads.items[i]] = at;
   }
+  bool *placed = MCI_ALLOCATE(compiler->pool, bool, schedule->buffers.count);
   region shared = {MCI_ALLOCATE(compiler->pool, int, schedule->buffers.count), 0,
                    &schedule->workspace_bytes};
   region own = {MCI_ALLOCATE(compiler->pool, int, schedule->buffers.count), 0,
@@ -180,7 +185,8 @@ void mci_lay_out_workspace(mci_compiler *compiler) {
     retire(&own, last_reader, at);
     for (int i = 0; i < task->writes.count; i++) {
       const int id = task->writes.items[i];
-      if (id < schedule->leaf_count || buffers[id].of_faults) continue;
+      if (id < schedule->leaf_count || buffers[id].of_faults || placed[id]) continue;
+      placed[id] = true;
       buffers[id].per_block =
           task->chain && tasks[last_reader[id]].chain == task->chain && buffers[id].by_rows;
       if (buffers[id].per_block) buffers[id].bytes /= (size_t)task->blocks;

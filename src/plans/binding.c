@@ -24,11 +24,11 @@ static mc_status add_view(mci_held_plan *plan, mci_leaf *leaf) {
     MCI_TRY(mci_place_for_plan(plan, pointed, false));
   }
   mci_binding *binding = binding_of(plan, storage);
-  mci_node *copy = mci_tensor(storage, node->tensor.offset, node->dtype, node->rank, node->shape,
-                              node->parameters);
+  mci_node *copy = mci_tensor(storage, node->tensor.byte_offset, node->dtype, node->rank,
+                              node->shape, node->parameters);
   if (!copy) return MC_ERROR_MEMORY;
   MCI_PUT(plan->views,
-          (mci_view_of_binding){copy, node->tensor.offset - storage->placeholder->offset,
+          (mci_view_of_binding){copy, node->tensor.byte_offset - storage->placeholder->offset,
                                 binding->first_view});
   leaf->node = mci_retain(copy);
   binding->first_view = (int)plan->views.count - 1;
@@ -55,7 +55,7 @@ mc_status mci_place_for_plan(const mci_held_plan *plan, mci_storage *storage, bo
 void mci_point_node(mci_node *node, mci_storage *storage, int64_t offset) {
   mci_storage *old = node->tensor.storage;
   node->tensor.storage = mci_retain_storage(storage);
-  node->tensor.offset = offset;
+  node->tensor.byte_offset = offset;
   mci_release_storage(old);
 }
 
@@ -102,7 +102,8 @@ static const mci_placeholder *find_placeholder(const mci_held_plan *plan, mc_ten
   if (!node) return NULL;
   const mci_placeholder *layout =
       node->kind == MCI_TENSOR ? node->tensor.storage->placeholder : NULL;
-  if (!layout || check_layout(layout, node) != MC_OK || node->tensor.offset != layout->offset) {
+  if (!layout || check_layout(layout, node) != MC_OK ||
+      node->tensor.byte_offset != layout->offset) {
     return mci_fail_null(MC_ERROR_BINDING,
                          "the second argument is not a placeholder, or is a view of one");
   }
@@ -137,10 +138,10 @@ static mc_status bind_tensor(mci_held_plan *plan, mc_tensor placeholder, mc_tens
 
   /* Memory that matc allocates starts as aligned as any kernel needs. */
   const uintptr_t base = storage->wrapped ? (uintptr_t)mci_home_address(storage) : 0;
-  const int64_t offset = tensor->tensor.offset * mci_dtype_bytes(tensor->dtype);
+  const int64_t offset = tensor->tensor.byte_offset;
   MCI_TRY(check_alignment(base + (uintptr_t)offset, alignment_of(layout)));
   MCI_TRY(mci_place_for_plan(plan, storage, binding->read));
-  point_views(plan, binding, storage, tensor->tensor.offset);
+  point_views(plan, binding, storage, offset);
   return MC_OK;
 }
 
@@ -157,7 +158,7 @@ static mc_status bind_pointer(mci_held_plan *plan, mc_tensor placeholder, const 
   if (!binding) return MC_OK;
   MCI_TRY(check_writable(binding, read_only));
   MCI_TRY(mci_check_pointer(plan, pointer, alignment_of(layout)));
-  const uintptr_t lead = (uintptr_t)(layout->offset * mci_dtype_bytes(layout->dtype));
+  const uintptr_t lead = (uintptr_t)layout->offset;
   mci_rewrap_storage(binding->pointed, (void *)((uintptr_t)pointer - lead));
   point_views(plan, binding, binding->pointed, layout->offset);
   return MC_OK;

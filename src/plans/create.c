@@ -50,8 +50,8 @@ static bool assume_alignment(mci_program *program, int variant) {
     const int64_t first = layout->alignment        ? layout->alignment
                           : variant == MCI_ALIGNED ? MCI_FULL_ALIGNMENT
                                                    : mci_dtype_bytes(mci_real_dtype(layout->dtype));
-    const int64_t offset = leaf->node->tensor.offset - layout->offset;
-    leaf->address = (char *)(uintptr_t)(first | offset * mci_dtype_bytes(leaf->node->dtype));
+    const int64_t offset = leaf->node->tensor.byte_offset - layout->offset;
+    leaf->address = (char *)(uintptr_t)(first | offset);
     lowered |= mci_alignment_of(leaf) < before;
   }
   return lowered;

@@ -12,7 +12,7 @@
 typedef struct mci_placeholder {
   mc_dtype dtype;
   mc_shape shape, strides;
-  int64_t offset;    /* of the first element in the storage */
+  int64_t offset;    /* of the first element in the storage, in bytes */
   int64_t alignment; /* that MC_ALIGN promised, or 0 */
 } mci_placeholder;
 
@@ -28,7 +28,7 @@ typedef struct {
  */
 typedef struct {
   mci_node *node;
-  int64_t offset; /* from the placeholder's first element */
+  int64_t offset; /* in bytes, from the placeholder's first element */
   int next;
 } mci_view_of_binding;
 

@@ -12,7 +12,7 @@ static mc_status describe(mc_dtype dtype, const mc_shape *shape, const mci_optio
   int64_t low, high;
   const mc_opt *strides = mci_option_given(options, MC_OPT_STRIDES);
   MCI_TRY(mci_check_layout(shape, strides ? &strides->list : NULL, &layout->strides, &low, &high));
-  layout->offset = -low;
+  layout->offset = -low * mci_dtype_bytes(dtype);
   *bytes = (size_t)((high + 1 - low) * mci_dtype_bytes(dtype));
   const mc_opt *align = mci_option_given(options, MC_OPT_ALIGN);
   if (!align) return MC_OK;

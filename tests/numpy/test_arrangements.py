@@ -268,3 +268,81 @@ def test_errors():
     ]:
         with raises(status, text):
             build()
+
+
+def test_many_operands_are_each_copied_once():
+    parts = [sample(np.float32, 8) for _ in range(100)]
+    out = np.empty(800, np.float32)
+    text = mc.explain(mc.assign(out, mc.concatenate(parts)))
+    assert text.startswith("100 stages") and "with 0 bytes of temporaries" in text
+    assert text.count("reads tensor") == 100
+
+
+def test_many_operands_that_are_computed_or_overlap():
+    x = sample(np.float32, 6, 20)
+    expected = x[::-1].copy()
+    mc.run(x, mc.stack([x[i] for i in range(5, -1, -1)]))
+    same(x, expected)
+    inner = mc.concatenate([x] * 5, axis=1)
+    parts = [mc.neg(x), mc.max(x, axis=1, keepdims=True), inner, mc.roll(x, Int(1), Int(1)), inner]
+    wide = np.tile(x, 5)
+    joined = np.concatenate([-x, x.max(1, keepdims=True), wide, np.roll(x, 1, 1), wide], 1)
+    check(mc.rfft(mc.concatenate(parts, axis=1), axis=0), np.fft.rfft(joined, axis=0))
+    out = np.empty_like(wide)
+    mc.run_all(mc.together(mc.assign(x, 0), mc.assign(out, inner)))
+    same(out, wide)
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_a_fault_in_a_part_is_reported_only_if_used(count):
+    x = sample(np.float32, 6)
+    joined = mc.concatenate([x] * (count - 1) + [mc.take(x, np.int64([0, 9, 1]))])
+    same(mc.slice_axis(joined, Int(0), Int(0), Int(-2)), np.tile(x, count)[:-5])
+    with raises(mc.ERROR_INDEX, "index 9"):
+        mc.slice_axis(joined, Int(0), Int(0), Int(-1)).numpy()
+
+
+def pairs(z):
+    return np.stack([z.real, z.imag], -1)
+
+
+@pytest.mark.parametrize(("dtype", "step"), [(np.complex64, 1), (np.complex128, -2)])
+def test_complex_as_pairs(dtype, step):
+    for n in (0, 7, 263):
+        z = sample(dtype, 3, n, step=step)
+        same(mc.view_as_real(z), pairs(z))
+        same(mc.view_as_real(mc.conj(z)), pairs(z.conj()))
+        same(mc.view_as_complex(mc.neg(mc.view_as_real(z))), -z)
+    same(mc.view_as_real(1 + 2j), np.float64([1, 2]))
+
+
+def test_pairs_are_the_same_memory():
+    z = sample(np.complex64, 263)
+    expected = z.imag + 1j * z.real
+    mc.run(mc.view_as_real(z), mc.flip(mc.view_as_real(z), Int(1)))
+    same(z, expected)
+    x = sample(np.float32, 41)
+    tensor, expected = mc.eval(x), x.copy()
+
+    def numbers(start):
+        flat = mc.slice_axis(tensor, Int(0), Int(start), Int(start + 40))
+        return mc.view_as_complex(mc.reshape(flat, (20, 2)))
+
+    mc.run(numbers(1), mc.conj(numbers(0)))
+    expected[1:] = x[:40].view(np.complex64).conj().view(np.float32)
+    same(tensor, expected)
+    check(mc.fft(numbers(1)), np.fft.fft(expected[1:].view(np.complex64)))
+
+
+def test_pairs_that_do_not_lie_as_complex_numbers():
+    x = sample(np.float32, 7, 3)
+    for view in (x[:, :2], x.T[:, :2], x[:, 1:].astype(np.float16)):
+        same(mc.view_as_complex(view), np.complex64(view[:, 0] + 1j * view[:, 1].astype(float)))
+    with raises(mc.ERROR_DESTINATION, "expression"):
+        mc.run(mc.view_as_complex(x[:, :2]), 0)
+    with raises(mc.ERROR_SHAPE, "size 2"):
+        mc.view_as_complex(x)
+    with raises(mc.ERROR_DTYPE, "real floats"):
+        mc.view_as_complex(np.int32([1, 2]))
+    with raises(mc.ERROR_DTYPE, "complex numbers"):
+        mc.view_as_real(x)

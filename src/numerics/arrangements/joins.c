@@ -6,7 +6,8 @@
 #include "formula/compose.h"
 #include "numerics/arrangements/arrangements.h"
 
-/* A kernel reads every part that is fused into it, for each element. */
+/* A kernel reads every part that is fused into it, for each element. More parts than this are
+ * each written to their place by a kernel of their own. */
 enum { MOST_FUSED = 4 };
 
 static mci_node *select_part(mci_node *const *parts, size_t count, int axis, int64_t size) {
@@ -22,20 +23,19 @@ static mci_node *select_part(mci_node *const *parts, size_t count, int axis, int
   return result;
 }
 
-/* The parts are not empty, and have one dtype. The array is overwritten. */
-static mci_node *join(mci_node **parts, size_t count, int axis) {
-  while (count > 1) {
-    size_t joined = 0;
-    for (size_t first = 0; first < count; first += MOST_FUSED) {
-      const size_t some = count - first < MOST_FUSED ? count - first : MOST_FUSED;
-      int64_t size = 0;
-      for (size_t k = 0; k < some; k++) size += parts[first + k]->shape[axis];
-      parts[joined] = some == 1 ? parts[first] : select_part(parts + first, some, axis, size);
-      if (!parts[joined++]) return NULL;
-    }
-    count = joined;
-  }
-  return parts[0];
+/* The parts are not empty, and have one dtype. */
+static mci_node *join(mci_node *const *parts, size_t count, int axis, mci_join_role role) {
+  if (count == 1) return parts[0];
+  mci_node *halves[2] = {join(parts, count / 2, axis, MCI_BRANCH_OF_JOIN),
+                         join(parts + count / 2, count - count / 2, axis, MCI_BRANCH_OF_JOIN)};
+  if (!halves[0] || !halves[1]) return NULL;
+  mc_shape shape = mci_shape_of(halves[0]);
+  shape.dim[axis] += halves[1]->shape[axis];
+  mci_node *node = mci_new_node(MCI_JOIN, parts[0]->dtype, shape.rank, shape.dim, halves, 2, 1);
+  if (!node) return NULL;
+  node->op = (uint8_t)role;
+  node->parameters[0] = axis;
+  return node;
 }
 
 static mc_status promote_all(mci_node *const *parts, size_t count, mc_dtype *dtype) {
@@ -87,7 +87,7 @@ static mci_node *concatenate(mci_node *const *given, size_t count, int axis, boo
   for (size_t i = 0; i < count; i++) {
     if (!given[i]) return NULL;
   }
-  mc_dtype dtype;
+  mc_dtype dtype = MC_NO_DTYPE;
   mc_shape shape;
   if (find_shape(given, count, axis, stacks, &shape) != MC_OK ||
       promote_all(given, count, &dtype) != MC_OK) {
@@ -104,9 +104,10 @@ static mci_node *concatenate(mci_node *const *given, size_t count, int axis, boo
     parts[kept] = stacks ? mci_insert_axis(part, axis) : part;
     failed = !parts[kept++];
   }
-  mci_node *result = failed ? NULL
-                     : kept ? join(parts, kept, axis)
-                            : mci_filled(dtype, shape.rank, shape.dim, 0);
+  mci_node *result = failed              ? NULL
+                     : kept > MOST_FUSED ? join(parts, kept, axis, MCI_ROOT_OF_JOIN)
+                     : kept              ? select_part(parts, kept, axis, shape.dim[axis])
+                                         : mci_filled(dtype, shape.rank, shape.dim, 0);
   if (parts != few) free(parts);
   return result;
 }
