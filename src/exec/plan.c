@@ -5,6 +5,7 @@
 
 #include "core/graph.h"
 #include "core/hash.h"
+#include "exec/blame.h"
 #include "exec/interpreter.h"
 #include "exec/library_call.h"
 #include "exec/run.h"
@@ -82,7 +83,9 @@ mc_status mci_load_kernels(const mci_executor *executor, mci_plan *plan) {
   for (int i = 0; i < plan->schedule.tasks.count; i++) {
     const mci_task *task = &plan->schedule.tasks.items[i];
     if (task->kind != MCI_KERNEL_TASK) continue;
-    MCI_TRY(mci_load_kernel(executor, task->source.text, &plan->loaded[i]));
+    const mc_status status = mci_load_kernel(executor, task->source.text, &plan->loaded[i]);
+    if (status == MC_ERROR_COMPILE) return mci_blame_snippet(executor, &task->kernel);
+    MCI_TRY(status);
     plan->kernels++;
     plan->interpreted += !plan->loaded[i];
     const size_t words = plan->loaded[i] ? (size_t)task->source.arguments.count

@@ -6,6 +6,7 @@
 
 #include "core/array.h"
 #include "expr/call.h"
+#include "expr/custom.h"
 #include "expr/evaluate.h"
 #include "expr/handle.h"
 
@@ -56,8 +57,7 @@ mci_node *mci_bitcast(mci_node *a, mc_dtype dtype) {
   return mci_map(MCI_OP_BITCAST, dtype, &a);
 }
 
-/* mci_cast for an operand of arithmetic, where a C integer must fit. */
-static mci_node *coerce(mci_node *a, mc_dtype dtype, bool must_fit) {
+mci_node *mci_coerce(mci_node *a, mc_dtype dtype, bool must_fit) {
   if (a->dtype == dtype) return a;
   if (must_fit && is_weak_integer(a) && mci_is_integer(dtype) && !mci_fits(a->scalar, dtype)) {
     const bool negative = a->dtype == MC_I64 && a->scalar.integer < 0;
@@ -167,7 +167,7 @@ __attribute__((noinline)) static mci_node *promote_and_apply(mci_op op, mci_node
     /* A real factor scales each part, as in C, so an infinite part does not spoil the other. */
     const bool scales =
         !mci_is_complex(given[i]->dtype) && (op == MCI_OP_MUL || (op == MCI_OP_DIV && i == 1));
-    operands[i] = coerce(given[i], scales ? mci_real_dtype(dtype) : dtype, !weak);
+    operands[i] = mci_coerce(given[i], scales ? mci_real_dtype(dtype) : dtype, !weak);
     if (!operands[i]) return NULL;
     constant &= operands[i]->kind == MCI_SCALAR;
   }
@@ -211,8 +211,8 @@ mci_node *mci_where(mci_node *condition, mci_node *a, mci_node *b) {
   if (weak && condition->kind == MCI_SCALAR && a->kind == MCI_SCALAR && b->kind == MCI_SCALAR) {
     return weak_result(mci_convert((condition->scalar.integer ? a : b)->scalar, dtype));
   }
-  a = coerce(a, dtype, !weak);
-  b = a ? coerce(b, dtype, !weak) : NULL;
+  a = mci_coerce(a, dtype, !weak);
+  b = a ? mci_coerce(b, dtype, !weak) : NULL;
   if (!b) return NULL;
   mci_node *node = mci_map(MCI_OP_WHERE, dtype, (mci_node *[]){condition, a, b});
   if (node && weak) node->flags |= MCI_WEAK;
@@ -230,7 +230,7 @@ mci_node *mci_complex(mci_node *real, mci_node *imag) {
   const bool weak = all_weak(parts, 2);
   const mc_dtype dtype = weak ? MC_C128 : mci_promote(common, MC_C64);
   for (int i = 0; i < 2; i++) {
-    parts[i] = coerce(parts[i], mci_real_dtype(dtype), false);
+    parts[i] = mci_coerce(parts[i], mci_real_dtype(dtype), false);
     if (!parts[i]) return NULL;
   }
   mci_node *node = mci_map(MCI_OP_COMPLEX, dtype, parts);
@@ -301,7 +301,7 @@ bool mci_is_elementwise(const mci_builder *builder) {
       if (other == builder) return true;
     }
   }
-  return builder->build == build_op;
+  return builder->build == build_op || builder->build == mci_build_custom;
 }
 
 const mci_builder mci_op_builders[MCI_OP_COUNT] = {

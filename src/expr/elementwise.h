@@ -20,6 +20,8 @@ mci_scalar mci_fold(mci_op op, mc_dtype result_dtype, const mci_scalar *const op
 
 /* The result is strong. Complex to real is an error. */
 mci_node *mci_cast(mci_node *a, mc_dtype dtype);
+/* mci_cast for an operand of arithmetic, where a C integer may have to fit. */
+mci_node *mci_coerce(mci_node *a, mc_dtype dtype, bool must_fit);
 mc_status mci_check_cast(mc_dtype from, mc_dtype to);
 /* The same bits as another real dtype of the same size, other than bool. */
 mci_node *mci_bitcast(mci_node *a, mc_dtype dtype);

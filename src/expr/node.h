@@ -19,6 +19,7 @@ typedef enum {
   MCI_TENSOR, /* none; the strides */
   MCI_IOTA,   /* none. The vector 0, 1, 2, ... */
   MCI_RANDOM, /* none. `op` is an mci_distribution */
+  MCI_CALLEE, /* none; the address of an mci_callee. It is no value: see custom.h */
 
   MCI_MAP,     /* those of `op`, which broadcast and are already converted */
   MCI_FUSED,   /* see fused.h. Its parameters are values, and no part of a key */

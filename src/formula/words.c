@@ -1,9 +1,10 @@
 #include "formula/words.h"
 
-#include <limits.h>
 #include <math.h>
 
 #include "core/array.h"
+#include "expr/c_types.h"
+#include "expr/custom.h"
 
 static bool take(const char **position, const char *phrase) {
   const char *end = mci_match_tokens(*position, phrase);
@@ -71,26 +72,11 @@ mc_dtype mci_take_dtype(const char **position) {
 }
 
 mc_dtype mci_take_cast(const char **position) {
-  /* clang-format off */
-  static const struct {
-    const char *spelling;
-    mc_dtype dtype;
-  } types[] = {
-      {"float", MC_F32}, {"double", MC_F64}, {"float complex", MC_C64}, {"float _Complex", MC_C64},
-      {"double complex", MC_C128}, {"double _Complex", MC_C128},
-      {"char", CHAR_MIN < 0 ? MC_I8 : MC_U8}, {"signed char", MC_I8}, {"unsigned char", MC_U8},
-      {"short", MC_I16}, {"unsigned short", MC_U16},
-      {"int", MC_I32}, {"unsigned", MC_U32}, {"unsigned int", MC_U32},
-      {"long", MCI_LONG_DTYPE}, {"unsigned long", MCI_UNSIGNED_LONG_DTYPE},
-      {"long long", MC_I64}, {"unsigned long long", MC_U64}, {"size_t", MCI_UNSIGNED_LONG_DTYPE},
-      {"int8_t", MC_I8}, {"int16_t", MC_I16}, {"int32_t", MC_I32}, {"int64_t", MC_I64},
-      {"uint8_t", MC_U8}, {"uint16_t", MC_U16}, {"uint32_t", MC_U32}, {"uint64_t", MC_U64}};
-  /* clang-format on */
   const char *next = *position;
   mc_dtype dtype = mci_take_dtype(&next);
-  for (size_t i = 0; dtype == MC_NO_DTYPE && i < MCI_LENGTH(types); i++) {
+  for (const mci_c_type *type = mci_c_types; dtype == MC_NO_DTYPE && type->spelling; type++) {
     next = *position;
-    if (take(&next, types[i].spelling) && mci_match_tokens(next, ")")) dtype = types[i].dtype;
+    if (take(&next, type->spelling) && mci_match_tokens(next, ")")) dtype = type->dtype;
   }
   if (dtype == MC_NO_DTYPE || !take(&next, ")")) return MC_NO_DTYPE;
   *position = next;
@@ -104,5 +90,6 @@ const mci_builder *mci_find_function(mci_token name) {
   if (mci_token_is(name, "_Complex")) return mci_find_builder("complex", strlen("complex"));
   if (mci_token_is(name, "__builtin_isinf_sign")) name.end -= strlen("_sign");
   if (strncmp(name.start, builtin, strlen(builtin)) == 0) name.start += strlen(builtin);
-  return mci_find_builder(name.start, mci_token_length(name));
+  const mci_builder *builder = mci_find_builder(name.start, mci_token_length(name));
+  return builder ? builder : mci_find_custom(name.start, mci_token_length(name));
 }

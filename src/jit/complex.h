@@ -52,7 +52,7 @@ mci_pair mci_complex_pow(const mci_math *math, mci_pair base, mci_pair exponent)
 mci_pair mci_complex_sign(const mci_math *math, mci_pair z);
 mci_pair mci_complex_sqrt(const mci_math *math, mci_pair z);
 mci_pair mci_complex_log(const mci_math *math, mci_op op, mci_pair z);
-mci_pair mci_complex_arc(const mci_math *math, mci_op op, mci_pair z);
-mci_pair mci_complex_atanh(const mci_math *math, mci_pair z);
+mci_pair mci_complex_arc(const mci_math *math, mci_op op, mci_pair given);
+mci_pair mci_complex_atanh(const mci_math *math, mci_pair given);
 
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "jit/compiler.h"
+#include "jit/calls.h"
 
 static const char *vertex_name(const mci_vertex *vertex) {
   static const char *const reductions[] = {"sum", "prod", "min", "max", "argmin", "argmax"};
@@ -13,7 +13,10 @@ static const char *vertex_name(const mci_vertex *vertex) {
       [MCI_RESHAPE] = "reshape", [MCI_PAD] = "pad",       [MCI_GATHER] = "gather",
       [MCI_FAULT] = "check",     [MCI_MATMUL] = "matmul"};
   switch (vertex->kind) {
-    case MCI_MAP: return mci_ops[vertex->op].name;
+    case MCI_CALLEE: return mci_callee_of(vertex->node)->snippet->name;
+    case MCI_MAP:
+      return vertex->op == MCI_OP_CALL || mci_is_arguments(vertex) ? NULL
+                                                                   : mci_ops[vertex->op].name;
     case MCI_REDUCE: return reductions[vertex->node->op];
     case MCI_FFT: return transforms[vertex->node->op];
     case MCI_PROCEDURE: return (const char *)(intptr_t)vertex->node->parameters[MCI_NAME_AT];
@@ -41,8 +44,9 @@ const char *mci_summarize(mci_compiler *compiler, const mci_stage *stage) {
         request->loaded ? NULL : vertex_name(mci_vertex_at(compiler, request->vertex));
     int at = 0;
     while (name && at < names && tally[at].name != name) at++;
-    if (name && at == names) tally[names++] = (__typeof__(*tally)){name, 0};
-    if (name) tally[at].count++;
+    if (!name || at == MCI_LENGTH(tally)) continue;
+    if (at == names) tally[names++] = (__typeof__(*tally)){name, 0};
+    tally[at].count++;
   }
   const char *list = names ? "" : "a copy";
   for (int i = 0; i < names; i++) {

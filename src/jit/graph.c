@@ -2,7 +2,7 @@
  * group has already written becomes the value written, and each assignment joins a stage. */
 #include <string.h>
 
-#include "jit/compiler.h"
+#include "jit/calls.h"
 
 enum { MAX_OUTPUTS = 32, STAGES_TO_SEARCH = 8, KEY_HEAD = 9 };
 
@@ -20,7 +20,7 @@ static void estimate_cost(const mci_compiler *compiler, mci_vertex *vertex) {
   const double own[] = {[MCI_TENSOR] = 1,
                         [MCI_IOTA] = 1,
                         [MCI_RANDOM] = RANDOM_COST,
-                        [MCI_MAP] = mci_op_cost(vertex->op, vertex->dtype),
+                        [MCI_MAP] = mci_map_cost(compiler, vertex),
                         [MCI_PAD] = DIVISION_COST,
                         [MCI_GATHER] = GATHER_COST,
                         [MCI_FAULT] = 1};
@@ -40,6 +40,18 @@ static void estimate_cost(const mci_compiler *compiler, mci_vertex *vertex) {
   if (vertex->cost > 1e6) vertex->cost = 1e6;
 }
 
+/* A list of arguments is no value, so where it would be stored its members are. */
+static void store_members(const mci_compiler *compiler, mci_vertex *list) {
+  if (!mci_is_arguments(list) || !list->stored) return;
+  list->stored = false;
+  list->aligned_writer = list->scattered_writer = MCI_NEVER;
+  for (int i = 0; i < list->operand_count; i++) {
+    mci_vertex *member = mci_vertex_at(compiler, list->operands[i]);
+    member->stored |= member->aligned_writer != MCI_NEVER || member->scattered_writer != MCI_NEVER;
+    store_members(compiler, member);
+  }
+}
+
 static int append(mci_compiler *compiler, mci_vertex vertex) {
   vertex.requests = vertex.buffer = MCI_NOTHING;
   vertex.first_reader = MCI_NEVER;
@@ -47,6 +59,8 @@ static int append(mci_compiler *compiler, mci_vertex vertex) {
   if (vertex.kind == MCI_OUTPUT) mci_prepare_output(compiler, &vertex);
   vertex.stored |= vertex.kind == MCI_JOIN;
   mci_find_hazards(compiler, &vertex);
+  for (int i = 0; i < vertex.operand_count; i++)
+    store_members(compiler, mci_vertex_at(compiler, vertex.operands[i]));
   estimate_cost(compiler, &vertex);
   return MCI_PUSH(compiler->pool, compiler->vertices, vertex);
 }

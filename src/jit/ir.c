@@ -99,8 +99,11 @@ int64_t mci_kernel_cost(const mci_kernel *kernel) {
   int64_t cost = kernel->stores.count;
   for (int id = 0; id < kernel->instructions.count; id++) {
     const mci_instruction *instruction = &kernel->instructions.items[id];
-    if (instruction->varies)
-      cost += instruction->kind == MCI_IR_OP ? mci_ops[instruction->op].cost : 1;
+    if (!instruction->varies) continue;
+    const mci_callee *callee = mci_called_by(instruction);
+    cost += callee                           ? callee->snippet->cost
+            : instruction->kind == MCI_IR_OP ? mci_ops[instruction->op].cost
+                                             : 1;
   }
   return cost;
 }

@@ -9,6 +9,7 @@
 #ifndef MATC_JIT_IR_H
 #define MATC_JIT_IR_H
 
+#include "expr/custom.h"
 #include "expr/evaluate.h"
 #include "expr/node.h"
 #include "jit/pool.h"
@@ -115,6 +116,17 @@ static inline mc_dtype mci_stored_dtype(mc_dtype dtype) {
 /* Of the whole element, even if the load takes one part. */
 static inline int mci_loaded_element_bytes(const mci_instruction *load) {
   return mci_dtype_bytes(load->dtype) * (load->part == MCI_WHOLE ? 1 : 2);
+}
+
+/* The program's own operator. `constant` is the address of its mci_callee, `part` is of its result,
+ * and operand 0 lists the real values that it takes, as in expr/custom.h. */
+static inline const mci_callee *mci_called_by(const mci_instruction *instruction) {
+  const bool calls = instruction->kind == MCI_IR_OP && instruction->op == MCI_OP_CALL;
+  return calls ? (const mci_callee *)(intptr_t)instruction->constant : NULL;
+}
+
+static inline bool mci_lists_arguments(const mci_instruction *instruction) {
+  return instruction->kind == MCI_IR_OP && instruction->op == MCI_OP_ARGUMENTS;
 }
 
 static inline uint64_t mci_first_loops(int count) { return (UINT64_C(1) << count) - 1; }

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "expr/faults.h"
-#include "jit/compiler.h"
+#include "jit/calls.h"
 #include "jit/emit.h"
 #include "jit/refine.h"
 #include "jit/render/render.h"
@@ -249,6 +249,8 @@ static mci_pair emit_request(lowering *lower, const mci_request *request) {
       return mci_emit_random(&lower->emitter, node, vertex->slot,
                              emit_offset(lower, request->place, node->rank, dense, MC_I64));
     case MCI_MAP:
+      if (vertex->op == MCI_OP_CALL) return mci_lower_call(compiler, &lower->emitter, request);
+      if (mci_is_arguments(vertex)) return operands[0]; /* The call reads the rest. */
       if (divides_as_floats(compiler, vertex))
         return mci_single(
             mci_divide_as_floats(&lower->emitter, vertex->op, operands[0].real, operands[1].real));
@@ -259,7 +261,7 @@ static mci_pair emit_request(lowering *lower, const mci_request *request) {
     case MCI_REDUCE:
       return emit_reduce(lower, node, compiler->requests.items[request->operands[0]].place,
                          operands[0]);
-    default: return operands[0]; /* A view is all in its place. */
+    default: return operands[0]; /* A view is all in its place, and a callee is no value. */
   }
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "expr/indexing.h"
-#include "jit/compiler.h"
+#include "jit/calls.h"
 #include "jit/render/render.h"
 
 enum {
@@ -208,6 +208,7 @@ static bool is_block_read_across(const cutting *cut, const mci_vertex *vertex) {
 
 static bool should_store(cutting *cut, const mci_vertex *vertex) {
   if (vertex->stored) return true;
+  if (mci_is_arguments(vertex)) return false;
   int count = 0;
   bool full = false;
   double total = 0;
@@ -243,7 +244,8 @@ static void settle(cutting *cut, int id, bool loaded) {
   stage->requests = id;
   if (loaded || vertex->kind == MCI_TENSOR) return;
   stage->inputs -= vertex->kind != MCI_RANDOM;
-  stage->weight += vertex->kind == MCI_MAP ? 1 + mci_op_cost(vertex->op, vertex->dtype) / 8
+  stage->weight += vertex->kind == MCI_MAP
+                       ? 1 + (int)mci_min(mci_map_cost(compiler, vertex), MAX_WEIGHT) / 8
                    : vertex->kind == MCI_SCALAR || vertex->kind == MCI_FAULT ? 1
                                                                              : 16;
   for (int i = vertex->operand_count; i--;) { /* A gather's source needs its index. */

@@ -132,6 +132,22 @@ mc_status mci_find_compiler(mci_host_compiler *compiler) {
   return compiler->identity ? MC_OK : mci_out_of_memory();
 }
 
+mc_status mci_prepare_for_snippets(mci_host_compiler *compiler) {
+  /* Without these gcc would not turn a branch on floats into a choice of lanes. */
+  MCI_PUT(compiler->arguments, "-ftree-vectorize");
+  MCI_PUT(compiler->arguments, "-fno-trapping-math");
+  /* -w would also silence the warnings that kernels/snippet.h makes errors of. */
+  size_t kept = 0;
+  for (size_t i = 0; i < compiler->arguments.count; i++) {
+    const char *word = compiler->arguments.items[i];
+    if (strcmp(word, "-w") != 0) compiler->arguments.items[kept++] = word;
+  }
+  compiler->arguments.count = kept;
+  free(compiler->identity);
+  compiler->identity = describe(compiler);
+  return compiler->identity ? MC_OK : mci_out_of_memory();
+}
+
 void mci_forget_compiler(mci_host_compiler *compiler) {
   free(compiler->setting_words);
   free(compiler->option_words);

@@ -22,6 +22,8 @@ typedef struct {
 /* Reads the settings, and starts nothing. It fails for a bad MATC_DISABLE or want of memory. Either
  * way the result must be forgotten. */
 mc_status mci_find_compiler(mci_host_compiler *compiler);
+/* Changes the options to those for a kernel that has the program's own operators. */
+mc_status mci_prepare_for_snippets(mci_host_compiler *compiler);
 void mci_forget_compiler(mci_host_compiler *compiler);
 
 /* Gives a text's key in the disk cache, to free. MC_ERROR_COMPILE if there is no compiler. */

@@ -11,6 +11,7 @@
 #include "exec/host/compiler.h"
 #include "exec/host/loader.h"
 #include "exec/host/parallel.h"
+#include "jit/snippets.h"
 
 typedef struct {
   mci_resource resource;
@@ -92,7 +93,8 @@ static mc_status load_with(const mci_host_compiler *compiler, const char *source
   mc_status status = cached ? load_object(cached, bytes, kernel) : MC_ERROR_COMPILE;
   free(cached);
   if (status == MC_ERROR_COMPILE) {
-    status = has_given_up_on(compiler) ? MC_OK : compile_and_store(compiler, key, kernel);
+    const bool given_up = has_given_up_on(compiler) && !mci_has_snippets(source);
+    status = given_up ? MC_OK : compile_and_store(compiler, key, kernel);
   }
   free(key);
   return status;
@@ -103,8 +105,10 @@ mc_status mci_host_load_kernel(mci_device *device, const char *source, mci_resou
   *kernel = NULL;
   mci_host_compiler compiler;
   mc_status status = mci_find_compiler(&compiler);
+  if (status == MC_OK && mci_has_snippets(source)) status = mci_prepare_for_snippets(&compiler);
   if (status == MC_OK) status = load_with(&compiler, source, kernel);
-  if (status == MC_ERROR_COMPILE) {
+  /* A snippet cannot be interpreted, and its fault is not the compiler's. */
+  if (status == MC_ERROR_COMPILE && !mci_has_snippets(source)) {
     note_failure(&compiler);
     status = MC_OK;
   }

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "jit/render/snippets.h"
+
 static const mci_instruction *instruction_at(const mci_renderer *renderer, int id) {
   return &renderer->kernel->instructions.items[id];
 }
@@ -58,6 +60,8 @@ static const char *op_text(mci_renderer *renderer, const mci_instruction *instru
     return MCI_TEXT(renderer, "PICK(TEST(v%s, v%d), v%d, v%d)", mci_type_name(to), operands[0],
                     operands[1], operands[2]);
   }
+  if (instruction->op == MCI_OP_CALL) return mci_call_text(renderer, instruction);
+  if (instruction->op == MCI_OP_ARGUMENTS) return MCI_TEXT(renderer, "v%d", operands[0]);
   if (instruction->op == MCI_OP_BITCAST)
     return MCI_TEXT(renderer, "BITS(v%s, v%d)", mci_type_name(to), operands[0]);
   if (instruction->op == MCI_OP_CAST) {
@@ -256,6 +260,7 @@ mci_source mci_render(mci_schedule *schedule, mci_pool *scratch, const mci_targe
                            .total_index = "",
                            .lane_loop = MCI_NOTHING};
   renderer.out = &renderer.head;
+  mci_write_snippets(&renderer);
   renderer.dialect->begin(&renderer);
   for (int id = 0; id < kernel->instructions.count; id++) {
     if (instruction_at(&renderer, id)->kind != MCI_IR_REDUCE) continue;
