@@ -2,6 +2,7 @@
 include(../examples/add_program.cmake)
 
 matc_add_program(accuracy)
+matc_add_program(snippets)
 
 # The copies that matc is measured against must run on the same threads as matc.
 find_package(OpenMP COMPONENTS C)

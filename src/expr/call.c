@@ -5,6 +5,7 @@
 
 #include "core/hash.h"
 #include "expr/arena.h"
+#include "expr/custom.h"
 #include "expr/handle.h"
 
 enum { PREFIX = sizeof "mc_" - 1, TABLE_SIZE = 1024, FEW_OPERANDS = 8, SITE_BUCKETS = 1024 };
@@ -137,6 +138,7 @@ mci_node *mci_option_operand(const mci_options *parsed, mc_opt_key key, mci_node
 mc_expr mci_call(const char *site, const char *name, const mc_expr *operands, size_t operand_count,
                  const mc_opt *options, size_t option_count) {
   const mci_builder *builder = name ? find_builder(name, UNTIL_ZERO) : NULL;
+  if (!builder && name) builder = mci_find_custom(name, strlen(name));
   if (!builder) {
     mci_set_pending(MC_ERROR_VALUE, "there is no builder named \"%s\"", name ? name : "");
     return mci_built(NULL, site, "mc_call");

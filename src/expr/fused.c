@@ -1,5 +1,6 @@
 #include "expr/fused.h"
 
+#include "expr/custom.h"
 #include "expr/elementwise.h"
 
 static mci_node *stand_in(mc_dtype dtype, int first_word) {
@@ -14,10 +15,11 @@ mci_node *mci_expand(const mci_node *fused, int first_word) {
     const mci_recipe_step *step = &fused->recipe->steps[i];
     mci_node *operands[] = {nodes[step->operands[0]], nodes[step->operands[1]],
                             nodes[step->operands[2]]};
-    nodes[i] = node = step->kind == MCI_RECIPE_OPERAND ? fused->operands[step->place]
-                      : step->kind == MCI_RECIPE_SCALAR
-                          ? stand_in(step->dtype, first_word + step->place)
-                          : mci_map((mci_op)step->op, step->dtype, operands);
+    nodes[i] = node =
+        step->kind == MCI_RECIPE_OPERAND  ? fused->operands[step->place]
+        : step->kind == MCI_RECIPE_SCALAR ? stand_in(step->dtype, first_word + step->place)
+        : step->kind == MCI_RECIPE_CALLEE ? mci_callee_node(step->callee)
+                                          : mci_map((mci_op)step->op, step->dtype, operands);
     if (!node) return NULL;
   }
   return node;

@@ -8,13 +8,19 @@
 
 enum { MCI_MAX_RECIPE_STEPS = 192 };
 
-typedef enum { MCI_RECIPE_OPERAND, MCI_RECIPE_SCALAR, MCI_RECIPE_MAP } mci_recipe_step_kind;
+typedef enum {
+  MCI_RECIPE_OPERAND,
+  MCI_RECIPE_SCALAR,
+  MCI_RECIPE_CALLEE,
+  MCI_RECIPE_MAP
+} mci_recipe_step_kind;
 
 typedef struct {
   uint8_t kind, op;
   uint8_t operands[3]; /* earlier steps */
   int place;           /* among the node's operands, or of a scalar's first word */
   mc_dtype dtype;
+  const struct mci_callee *callee;
 } mci_recipe_step;
 
 /* A recipe lasts as long as the process, so nodes do not count their references to it. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "expr/arena.h"
+#include "expr/custom.h"
 #include "formula/template.h"
 
 enum { MAX_NODES = MCI_MAX_RECIPE_STEPS, NONE = -1 };
@@ -42,8 +43,10 @@ static int record_of(tracer *trace, const mci_node *node, int depth) {
   for (int i = 0; i < trace->record_count; i++) {
     if (trace->records[i].node == node) return i;
   }
-  if (depth == MAX_NODES || (node->kind != MCI_MAP && node->kind != MCI_SCALAR)) return NONE;
-  record fresh = {node, NONE, .is_scalar = true, .step = NONE, .scalar = NONE};
+  if (depth == MAX_NODES ||
+      (node->kind != MCI_MAP && node->kind != MCI_SCALAR && node->kind != MCI_CALLEE))
+    return NONE;
+  record fresh = {node, NONE, .is_scalar = node->kind == MCI_SCALAR, .step = NONE, .scalar = NONE};
   for (uint32_t i = 0; i < node->operand_count; i++) {
     fresh.operands[i] = record_of(trace, node->operands[i], depth + 1);
     if (fresh.operands[i] == NONE) return NONE;
@@ -80,6 +83,9 @@ static int step_of(tracer *trace, record *source) {
     step.kind = MCI_RECIPE_OPERAND;
     step.place = (int)template->input_count;
     template->inputs[template->input_count++] = (uint8_t)source->operand;
+  } else if (node->kind == MCI_CALLEE) {
+    step.kind = MCI_RECIPE_CALLEE;
+    step.callee = mci_callee_of(node);
   } else if (source->is_scalar) {
     step.kind = MCI_RECIPE_SCALAR;
     step.place = (int)template->word_count;

@@ -44,6 +44,11 @@ static int *find_last_uses(mci_renderer *renderer) {
       *use = (int)mci_max(*use, user->kind == MCI_IR_REDUCE ? count : id);
     }
   }
+  for (int id = count - 1; id >= 0; id--) { /* A call reads every member of its list. */
+    const mci_instruction *list = &kernel->instructions.items[id];
+    if (mci_lists_arguments(list))
+      last[list->operands[1]] = (int)mci_max(last[list->operands[1]], last[id]);
+  }
   for (int i = 0; i < kernel->stores.count; i++) {
     const mci_store *store = &kernel->stores.items[i];
     last[store->extra] = last[store->guard] = count;
