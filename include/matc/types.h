@@ -78,8 +78,9 @@ typedef enum mc_status {
   MC_ERROR_LIMIT = 11,
   MC_ERROR_UNAVAILABLE = 12, /* a driver, device or library is missing */
   MC_ERROR_COMPILE = 13,
-  MC_ERROR_DEVICE = 14, /* CUDA or one of its libraries reported a fault */
-  MC_ERROR_BINDING = 15 /* a placeholder or parameter lacks data, or was given what does not fit */
+  MC_ERROR_DEVICE = 14,  /* CUDA or one of its libraries reported a fault */
+  MC_ERROR_BINDING = 15, /* a placeholder or parameter lacks data, or got what does not fit */
+  MC_ERROR_LINALG = 16   /* a matrix is singular, indefinite or not finite */
 } mc_status;
 
 typedef enum mc_exec_kind { MC_EXEC_HOST = 1, MC_EXEC_CUDA = 2 } mc_exec_kind;

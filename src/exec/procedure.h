@@ -23,6 +23,8 @@ typedef struct mci_procedure {
    * in a stream that may be being captured. */
   mc_status (*run)(const mci_executor *, const mci_procedure_call *, mci_resource *loaded,
                    const mci_procedure_memory *);
+  /* Refuses a call that a CUDA graph cannot hold, before anything is launched. It may be NULL. */
+  mc_status (*check_capture)(const mci_procedure_call *);
 } mci_procedure;
 
 #define MCI_PROCEDURE_ROW(id, name) extern const mci_procedure mci_host_##name, mci_cuda_##name;

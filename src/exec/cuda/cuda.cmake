@@ -10,7 +10,7 @@ elseif(NOT CUDAToolkit_FOUND)
 else()
   # Each library is a package of its own, so a toolkit may be partial. The last two headers are
   # included by the others.
-  foreach(header cuda.h nvrtc.h cufft.h cublas_v2.h cuda_fp16.h crt/host_defines.h)
+  foreach(header cuda.h nvrtc.h cufft.h cublas_v2.h cusolverDn.h cuda_fp16.h crt/host_defines.h)
     set(cuda_absence "the one that CMake found has no ${header}")
     foreach(folder IN LISTS CUDAToolkit_INCLUDE_DIRS)
       if(EXISTS ${folder}/${header})
