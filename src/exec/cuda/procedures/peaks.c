@@ -60,4 +60,4 @@ static mc_status run(const mci_executor *executor, const mci_procedure_call *cal
   return launch_step(&work, MCI_SETTLE_REST, peaks, distance);
 }
 
-const mci_procedure mci_cuda_peaks = {load, run};
+const mci_procedure mci_cuda_peaks = {.load = load, .run = run};

@@ -183,4 +183,4 @@ static mc_status run(const mci_executor *executor, const mci_procedure_call *cal
   return MC_OK;
 }
 
-const mci_procedure mci_cuda_recurrence = {load, run};
+const mci_procedure mci_cuda_recurrence = {.load = load, .run = run};

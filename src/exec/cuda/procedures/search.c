@@ -36,4 +36,4 @@ static mc_status run(const mci_executor *executor, const mci_procedure_call *cal
                                    MCI_LENGTH(arguments));
 }
 
-const mci_procedure mci_cuda_search = {load, run};
+const mci_procedure mci_cuda_search = {.load = load, .run = run};

@@ -77,4 +77,4 @@ static mc_status run(const mci_executor *executor, const mci_procedure_call *cal
   return MC_OK;
 }
 
-const mci_procedure mci_host_recurrence = {load, run};
+const mci_procedure mci_host_recurrence = {.load = load, .run = run};
