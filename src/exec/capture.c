@@ -12,14 +12,6 @@ __attribute__((cold)) mc_status mci_capture_run(mci_runner *runner, const mci_pl
   }
   for (int i = 0; i < plan->schedule.tasks.count; i++) {
     const mci_task *task = &plan->schedule.tasks.items[i];
-    if (task->kind == MCI_PROCEDURE_TASK && task->procedure->id == MCI_PROCEDURE_SAMPLING) {
-      return mci_fail_capture(
-          "cuRAND may allocate and wait. Draw Sobol or Poisson numbers into a tensor outside the "
-          "graph");
-    }
-  }
-  for (int i = 0; i < plan->schedule.tasks.count; i++) {
-    const mci_task *task = &plan->schedule.tasks.items[i];
     if (task->kind != MCI_PROCEDURE_TASK) continue;
     const mci_procedure *procedure = runner->executor.backend->procedures[task->procedure->id];
     if (procedure->check_capture) MCI_TRY(procedure->check_capture(task->procedure));
