@@ -63,6 +63,15 @@
 #define mc_integers(dtype, low, high, ...) \
   MCI_BUILD("integers", MCI_OPERANDS(low, high), MCI_OPTIONS(MCI_DTYPE(dtype), __VA_ARGS__))
 
+/* These two need cuRAND, on the host too, and cannot be captured into a CUDA graph.
+ *
+ * mc_poisson(dtype, mean, shape, options...). The mean is a C scalar up to 400,000. Seeds and uses
+ * are as for mc_random. */
+#define mc_poisson(dtype, mean, ...) MCI_APPLY_TO("poisson", mean, MCI_DTYPE(dtype), __VA_ARGS__)
+/* mc_sobol(dtype, MC_SHAPE(points, dimensions), MC_OFFSET(first)): Sobol's points in [0, 1), of
+ * which number 0 is the origin. It is a fixed array. MC_SEED(n) applies a random digital shift. */
+#define mc_sobol(dtype, ...) MCI_GENERATE("sobol", dtype, __VA_ARGS__)
+
 /* One use of r, to share: with z = mc_draw(r), z * z is a square. Each run draws it afresh. */
 #define mc_draw(r) MCI_APPLY("draw", r)
 

@@ -43,9 +43,20 @@ def test_frequencies():
 def test_linspace_and_logspace():
     for n in (0, 1, 7, 263):
         for endpoint in (True, False):
-            check(mc.linspace(np.float64, -1, 2.5, Int(n), endpoint=endpoint), np.linspace(-1, 2.5, n, endpoint), rtol=0)
-            check(mc.logspace(np.float64, -1, 2.5, Int(n), endpoint=endpoint), np.logspace(-1, 2.5, n, endpoint), atol=0)
-    check(mc.logspace(np.int32, 0, 20, Int(21), base=2), np.logspace(0, 20, 21, base=2, dtype=np.int32))
+            check(
+                mc.linspace(np.float64, -1, 2.5, Int(n), endpoint=endpoint),
+                np.linspace(-1, 2.5, n, endpoint),
+                rtol=0,
+            )
+            check(
+                mc.logspace(np.float64, -1, 2.5, Int(n), endpoint=endpoint),
+                np.logspace(-1, 2.5, n, endpoint),
+                atol=0,
+            )
+    check(
+        mc.logspace(np.int32, 0, 20, Int(21), base=2),
+        np.logspace(0, 20, 21, base=2, dtype=np.int32),
+    )
     check(mc.logspace(np.int64, 0, 15, Int(16)), np.logspace(0, 15, 16, dtype=np.int64))
 
 
@@ -67,7 +78,10 @@ def test_chirp(method):
 def test_a_long_chirp_keeps_its_phase():
     t = sample(np.float32, 3, 64, low=900, high=1000, step=2)
     f1 = np.float32([[100], [200], [300]])
-    expected = [scipy.signal.chirp(t[i].astype(float), 5, 1000, float(f1[i, 0]), complex=True) for i in range(3)]
+    expected = [
+        scipy.signal.chirp(t[i].astype(float), 5, 1000, float(f1[i, 0]), complex=True)
+        for i in range(3)
+    ]
     check(mc.chirp(np.complex64, t, 5, 1000, f1), np.complex64(expected), atol=1e-6)
 
 
@@ -83,7 +97,11 @@ def test_errors():
         (mc.ERROR_SHAPE, "negative", lambda: mc.indices(np.int32, (2, -1))),
         (mc.ERROR_LIMIT, "16", lambda: mc.indices(np.int32, (1,) * 16)),
         (mc.ERROR_VALUE, "t1 is 0", lambda: mc.chirp(np.float32, t, 1, 0, 2)),
-        (mc.ERROR_VALUE, "one sign", lambda: mc.chirp(np.float32, t, -1, 1, 2, method="logarithmic")),
+        (
+            mc.ERROR_VALUE,
+            "one sign",
+            lambda: mc.chirp(np.float32, t, -1, 1, 2, method="logarithmic"),
+        ),
         (mc.ERROR_VALUE, "not be 0", lambda: mc.chirp(np.float32, t, 0, 1, 2, method="hyperbolic")),
         (mc.ERROR_OPTION, "MC_DIRECT", lambda: mc.chirp(np.float32, t, 0, 1, 2, method="direct")),
         (mc.ERROR_DTYPE, "are real", lambda: mc.chirp(np.float32, t, 1j, 1, 2)),

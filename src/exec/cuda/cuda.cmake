@@ -25,13 +25,22 @@ endif()
 
 if(cuda_absence)
   message(STATUS "matc: building without the CUDA toolkit: ${cuda_absence}")
-  target_sources(matc PRIVATE ${cuda_folder}/absent.c ${cuda_folder}/fft_layout.c)
+  target_sources(matc PRIVATE ${cuda_folder}/absent.c ${cuda_folder}/fft_layout.c
+                              ${cuda_folder}/procedures/sampling_absent.c)
   set_source_files_properties(${cuda_folder}/absent.c PROPERTIES
     COMPILE_DEFINITIONS "MCI_CUDA_ABSENCE=\"${cuda_absence}\"")
 else()
   message(STATUS "matc: building the CUDA executor for CUDA ${CUDAToolkit_VERSION}")
   file(GLOB cuda_sources CONFIGURE_DEPENDS ${cuda_folder}/*.c ${cuda_folder}/procedures/*.c)
   list(REMOVE_ITEM cuda_sources ${cuda_folder}/absent.c)
+  # Only two generators need cuRAND, so the executor is built without it too.
+  find_file(curand_header curand.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE)
+  if(curand_header)
+    list(REMOVE_ITEM cuda_sources ${cuda_folder}/procedures/sampling_absent.c)
+  else()
+    message(STATUS "matc: building without Sobol and Poisson: the toolkit has no curand.h")
+    list(REMOVE_ITEM cuda_sources ${cuda_folder}/procedures/sampling.c)
+  endif()
   target_sources(matc PRIVATE ${cuda_sources})
   target_include_directories(matc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   set_source_files_properties(${cuda_folder}/loader.c PROPERTIES
