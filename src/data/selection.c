@@ -1,5 +1,6 @@
 #include "data/selection.h"
 
+#include "core/graph.h"
 #include "data/transfer.h"
 #include "exec/run.h"
 #include "expr/indexing.h"
@@ -9,7 +10,12 @@
 #include "numerics/order/order.h"
 
 mci_node *mci_compute_on(mc_exec exec, mci_node *value) {
-  if (!value) return NULL;
+  mci_executor executor;
+  if (!value || mci_open_executor(exec, &executor) != MC_OK) return NULL;
+  if (executor.queue.graph) {
+    mci_fail_capture("the result's size depends on the data, so the call would have to wait");
+    return NULL;
+  }
   mci_node *tensor = mci_new_tensor(value->dtype, value->rank, value->shape);
   return mci_run_on(exec, mci_assign(tensor, value)) == MC_OK ? tensor : NULL;
 }

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
-from harness import EDGE_SIZES, check, mc, raises, sample, variants
+from harness import check, mc, raises, sample, variants
 from scipy import signal
 
 DTYPES = (np.float32, np.complex64, np.int32)
+# Each call runs several kernels, and the smallest sizes have their own.
+SIZES = (0, 1, 263)
 
 
 def coarse(variant, n):
@@ -16,7 +18,7 @@ def coarse(variant, n):
 
 @variants(DTYPES)
 def test_nonzero(variant):
-    for n in EDGE_SIZES:
+    for n in SIZES:
         x = coarse(variant, n)
         check(mc.flatnonzero(x), np.flatnonzero(x))
         check(mc.nonzero(x), np.array(np.nonzero(x)))
@@ -35,7 +37,7 @@ def check_unique(x):
 
 @variants(DTYPES)
 def test_unique(variant):
-    for n in EDGE_SIZES:
+    for n in SIZES:
         check_unique(coarse(variant, n))
 
 
@@ -52,7 +54,7 @@ def check_peaks(x, **conditions):
 
 @variants((np.float32, np.int32))
 def test_peaks_and_plateaus(variant):
-    for n in EDGE_SIZES:
+    for n in SIZES:
         x = variant.single(n)
         x[...] = np.round(x)
         check_peaks(x)

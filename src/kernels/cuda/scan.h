@@ -11,6 +11,7 @@
 #include "kernels/scan.h"
 
 #define THREADS 256
+#define BATCH (ITEMS / 2) /* loads that a thread has in flight */
 /* The gaps put threads that are ITEMS apart in different banks. */
 #define PADDED(at) ((at) + (at) / 32)
 
@@ -66,16 +67,21 @@ extern "C" __global__ void __launch_bounds__(THREADS)
       const bool inside = its_line < lines && position < end && column < columns;
       return inside ? (its_line * length + position) * columns + column : -1;
     };
-    element items[ITEMS];
+    /* If these loops were unrolled in full, every address would keep two registers. */
+#pragma unroll 1
+    for (u32 first = threadIdx.x; first < THREADS * ITEMS; first += THREADS * BATCH) {
+      element batch[BATCH];
 #pragma unroll
-    for (u32 i = 0; i < ITEMS; i++) {
-      const i64 from = address(i * THREADS + threadIdx.x);
-      items[i] = from < 0 ? lower(identity()) : input[from];
+      for (u32 i = 0; i < BATCH; i++) {
+        const i64 from = address(first + i * THREADS);
+        batch[i] = from < 0 ? lower(identity()) : input[from];
+      }
+#pragma unroll
+      for (u32 i = 0; i < BATCH; i++) tile[PADDED(first + i * THREADS)] = batch[i];
     }
-#pragma unroll
-    for (u32 i = 0; i < ITEMS; i++) tile[PADDED(i * THREADS + threadIdx.x)] = items[i];
     __syncthreads();
 
+    element items[ITEMS];
     total running = identity(), whole;
 #pragma unroll
     for (u32 i = 0; i < ITEMS; i++) {
@@ -92,7 +98,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
       tile[PADDED(own + i * width)] = lower(running);
     }
     __syncthreads();
-#pragma unroll
+#pragma unroll 1
     for (u32 i = 0; i < ITEMS; i++) {
       const i64 to = address(i * THREADS + threadIdx.x);
       if (to >= 0) output[to] = tile[PADDED(i * THREADS + threadIdx.x)];

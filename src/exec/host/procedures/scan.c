@@ -20,7 +20,7 @@ enum {
 typedef struct job job;
 
 typedef struct {
-  mci_range_task *find_totals;
+  mci_range_task *find_totals, *scan_rows;
   void (*scan_chunks)(const job *, int64_t track, int64_t begin, int64_t end);
 } loops;
 
@@ -192,7 +192,7 @@ static mc_status run(const mci_executor *executor, const mci_procedure_call *cal
     mci_parallel_for(executor->threads, units, grain, scan_shared_tracks, &work);
   } else {
     mci_balanced_for(executor->threads, tracks, mci_divide_up(GRAIN, work.scan.length * width),
-                     scan_tracks, &work);
+                     width == 1 && work.chunks == 1 ? work.loops->scan_rows : scan_tracks, &work);
   }
   return MC_OK;
 }

@@ -68,6 +68,18 @@ static void NAMED(scan_chunks)(const job *work, int64_t track, int64_t begin, in
   }
 }
 
-static const loops NAMED(loops) = {NAMED(find_totals), NAMED(scan_chunks)};
+/* Rows of one chunk, which may be too short to pay for the steps above. */
+static void NAMED(scan_rows)(const void *context, int64_t begin, int64_t end) {
+  const job *work = context;
+  const int64_t length = work->scan.length;
+  const NAMED(element) *input = work->input;
+  NAMED(element) *output = work->output;
+  const NAMED(total) nothing = NAMED(identity)();
+  NAMED(total) total;
+  for (int64_t at = begin * length; at < end * length; at += length)
+    NAMED(sweep)(input + at, output + at, length, 1, 1, 0, &nothing, &total);
+}
+
+static const loops NAMED(loops) = {NAMED(find_totals), NAMED(scan_rows), NAMED(scan_chunks)};
 
 #undef OPERATION
