@@ -24,7 +24,8 @@ static mci_node *coordinates(mc_exec exec, mci_node *source) {
     const int64_t size = source->shape[axis];
     mci_node *index =
         source->rank == 1 ? flat : MCI_FORMULA(flat / stride % size, flat, stride, size);
-    if (mci_run_on(exec, mci_assign(mci_stretch_of(rows, 0, axis, 1), index)) != MC_OK) return NULL;
+    if (mci_run_on(exec, mci_assign(mci_slice_axis(rows, 0, axis, 1, 1), index)) != MC_OK)
+      return NULL;
     stride *= size;
   }
   return rows;

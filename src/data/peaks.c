@@ -7,7 +7,6 @@
 #include "expr/indexing.h"
 #include "expr/procedures.h"
 #include "formula/compose.h"
-#include "generators/ranges.h"
 #include "numerics/order/order.h"
 
 static mci_node *take(mci_node *vector, mci_node *at) {
@@ -17,7 +16,7 @@ static mci_node *take(mci_node *vector, mci_node *at) {
 /* The middle of each run of equal samples that has a lower one on both sides. A sample at an end is
  * its own neighbour, and so is no peak. */
 static mci_node *local_maxima(mc_exec exec, mci_node *x) {
-  mci_node *at = mci_cast(mci_iota(x->count, 0), MC_I64);
+  mci_node *at = mci_positions(x->count, 0);
   mci_node *before = mci_neighbours(x, -1), *after = mci_neighbours(x, 1);
   mci_node *start = mci_compute_on(
       exec, mci_accumulate(MCI_SCAN_GREATEST, MCI_FORMULA(x != before ? at : 0, x, before, at), 0));

@@ -6,14 +6,13 @@
 #include "expr/indexing.h"
 #include "expr/statements.h"
 #include "formula/compose.h"
-#include "generators/ranges.h"
 #include "numerics/order/order.h"
 
 mci_node *mci_compute_on(mc_exec exec, mci_node *value) {
   mci_executor executor;
   if (!value || mci_open_executor(exec, &executor) != MC_OK) return NULL;
   if (executor.queue.graph) {
-    mci_fail_capture("the result's size depends on the data, so the call would have to wait");
+    (void)mci_fail_capture("the result's size depends on the data, so the call would have to wait");
     return NULL;
   }
   mci_node *tensor = mci_new_tensor(value->dtype, value->rank, value->shape);
@@ -24,19 +23,15 @@ mci_selection mci_find_selection(mc_exec exec, mci_node *mask) {
   mci_node *totals = mci_compute_on(exec, mci_accumulate(MCI_SCAN_SUM, mask, 0));
   int64_t count = 0;
   if (totals && totals->count &&
-      mci_read_values(mci_stretch_of(totals, 0, totals->count - 1, 1), &count) != MC_OK) {
+      mci_read_values(mci_slice_axis(totals, 0, totals->count - 1, 1, 1), &count) != MC_OK) {
     totals = NULL;
   }
   return (mci_selection){totals, count};
 }
 
-static mci_node *positions_of(const mci_node *vector) {
-  return mci_cast(mci_iota(vector->count, 0), MC_I64);
-}
-
 mci_node *mci_neighbours(mci_node *vector, int64_t offset) {
   if (!vector || !vector->count) return vector;
-  mci_node *at = positions_of(vector);
+  mci_node *at = mci_positions(vector->count, 0);
   return mci_gather(vector, 0, MCI_FORMULA(at + offset, at, offset), MCI_CLAMPED);
 }
 
@@ -46,13 +41,14 @@ mci_node *mci_selected_values(mc_exec exec, mci_selection selection, mci_node *v
   if (!selection.count) return chosen;
   /* An element that is left out goes to -1, where nothing is written. */
   mci_node *total = selection.totals, *before = mci_neighbours(total, -1),
-           *at = positions_of(total);
+           *at = mci_positions(total->count, 0);
   mci_node *place = MCI_FORMULA(at == 0 || total > before ? total - 1 : -1, at, total, before);
   mci_node *destination = mci_gather(chosen, 0, place, MCI_ZEROED | MCI_DISTINCT);
   return mci_run_on(exec, mci_assign(destination, values)) == MC_OK ? chosen : NULL;
 }
 
 mci_node *mci_selected_positions(mc_exec exec, mci_selection selection) {
-  return selection.totals ? mci_selected_values(exec, selection, positions_of(selection.totals))
-                          : NULL;
+  return selection.totals
+             ? mci_selected_values(exec, selection, mci_positions(selection.totals->count, 0))
+             : NULL;
 }

@@ -33,4 +33,5 @@ SCENARIO(OrderMacros, ResultsWhoseSizeDependsOnTheDataAreOwned) {
   CHECK_FAILS(failed = mc_unique_counts(exec, mc_diff(x, MC_N(-1))), OPTION, "negative");
   CHECK(mc_status_of(failed.values) == MC_ERROR_OPTION);
   CHECK(mc_status_of(failed.counts) == MC_ERROR_OPTION);
+  CHECK(mc_check() == MC_ERROR_OPTION);
 }

@@ -69,7 +69,7 @@ TEST_F(Capture, AResultWhoseSizeDependsOnTheDataIsRefused) {
   const Stream stream;
   const Expr x = blank(MC_I64, {9});
   const Graph graph(stream, [&] { mc_unique(mc_exec(stream), x); });
-  EXPECT_TRUE(failed_with(MC_ERROR_CAPTURE, "depends on the data"));
+  EXPECT_TRUE(failed_with(MC_ERROR_UNAVAILABLE, "depends on the data"));
   EXPECT_TRUE(graph.is_valid());
 }
 

@@ -5,6 +5,7 @@
 #include "expr/call.h"
 #include "expr/order.h"
 #include "expr/views.h"
+#include "numerics/arrangements/arrangements.h"
 
 /* With NumPy's dtypes: sums and products of integers have 64 bits. */
 mci_node *mci_accumulate(mci_scan_kind kind, mci_node *source, int axis);
@@ -12,10 +13,6 @@ mci_node *mci_accumulate(mci_scan_kind kind, mci_node *source, int axis);
 /* Along the last axis. */
 mci_node *mci_sort_rows(mci_node *rows, bool descending);
 mci_node *mci_argsort_rows(mci_node *rows, bool descending);
-mci_node *mci_swap_with_last(mci_node *source, int axis);
-
-/* A call's bare integer or MC_AXIS(k), or else the last axis. */
-mc_status mci_one_axis(const mci_arguments *call, int *axis);
 
 /* What a dtype is sorted and searched as, which holds all its values. */
 static inline mc_dtype mci_ordered_dtype(mc_dtype dtype) {
@@ -24,17 +21,6 @@ static inline mc_dtype mci_ordered_dtype(mc_dtype dtype) {
 
 static inline mci_node *mci_as_vector(mci_node *source) {
   return source ? mci_reshape(source, 1, &source->count) : NULL;
-}
-
-/* `size` elements of an axis, from `start` on. */
-static inline mci_node *mci_stretch_of(mci_node *source, int axis, int64_t start, int64_t size) {
-  if (!source) return NULL;
-  mci_view view;
-  mci_view_begin(&view, source);
-  for (int i = 0; i < source->rank; i++)
-    mci_view_add_axis(&view, i == axis ? size : source->shape[i], i, 1);
-  view.start[axis] = size ? start : 0;
-  return mci_apply_view(source, &view);
 }
 
 #endif

@@ -6,15 +6,6 @@
 #include "numerics/order/order.h"
 #include "numerics/reductions.h"
 
-static mc_status find_axes(const mci_arguments *call, uint32_t *axes) {
-  const mci_options *options = &call->options;
-  const mci_node *source = call->operands[0];
-  *axes = options->given & MCI_TAKES(LIST) ? 0 : mci_all_axes(source);
-  for (int i = 0, axis; i < options->axes.rank; i++)
-    MCI_TRY(mci_resolve_new_axis(options->axes.dim[i], source->rank, axes, &axis));
-  return MC_OK;
-}
-
 /* [the elements of those axes, in order; the other axes as one] */
 static mci_node *sorted_columns(mci_node *source, uint32_t axes) {
   int64_t shape[2] = {1, 1};
@@ -28,7 +19,7 @@ static mci_node *sorted_columns(mci_node *source, uint32_t axes) {
     }
   }
   mci_node *rows = mci_reshape(mci_apply_view(source, &view), 2, shape);
-  return mci_swap_with_last(mci_sort_rows(rows, false), 0);
+  return mci_move_axis(mci_sort_rows(rows, false), 1, 0);
 }
 
 /* Gives the result the axes of `q`, which may be NULL, and then those that are kept. */
@@ -42,33 +33,28 @@ static mci_node *reshaped(mci_node *result, const mci_arguments *call, uint32_t 
     if (!(axes >> axis & 1) || call->options.given & MCI_TAKES(KEEPDIMS))
       shape[rank++] = axes >> axis & 1 ? 1 : source->shape[axis];
   }
-  if (rank > MC_MAX_RANK) {
-    return mci_fail_null(MC_ERROR_LIMIT, "the result would have %d axes, and the limit is %d", rank,
-                         MC_MAX_RANK);
-  }
-  return mci_reshape(result, rank, shape);
+  return mci_check_rank(rank) == MC_OK ? mci_reshape(result, rank, shape) : NULL;
 }
 
 /* A column that has a NaN ends in one. */
 static mci_node *with_nans(mci_node *result, mci_node *columns) {
   if (!result || !mci_is_inexact(columns->dtype)) return result;
-  mci_node *last = mci_stretch_of(columns, 0, columns->shape[0] - 1, 1);
+  mci_node *last = mci_slice_axis(columns, 0, columns->shape[0] - 1, 1, 1);
   return MCI_FORMULA(last != last ? last : result, last, result);
 }
 
 static mci_node *build_median(const mci_arguments *call) {
   uint32_t axes;
-  if (find_axes(call, &axes) != MC_OK) return NULL;
+  if (mci_axes_to_reduce(call, &axes) != MC_OK) return NULL;
   mci_node *columns = sorted_columns(call->operands[0], axes);
   if (!columns) return NULL;
   const int64_t count = columns->shape[0];
-  const mc_dtype dtype = mci_is_inexact(columns->dtype) ? columns->dtype : MC_F64;
-  if (count == 0)
-    return reshaped(MCI_CALL("mean", (columns), MC_AXIS(0)), call, axes, NULL); /* NaNs */
-  mci_node *middle = mci_stretch_of(columns, 0, count / 2, 1);
+  const mc_dtype dtype = mci_statistic_dtype(columns);
+  if (count == 0) return reshaped(mci_mean(columns, 1), call, axes, NULL); /* NaNs */
+  mci_node *middle = mci_slice_axis(columns, 0, count / 2, 1, 1);
   if (count % 2 == 0) {
     mci_node *below =
-        mci_cast(mci_stretch_of(columns, 0, count / 2 - 1, 1), mci_working_dtype(dtype));
+        mci_cast(mci_slice_axis(columns, 0, count / 2 - 1, 1, 1), mci_working_dtype(dtype));
     middle = MCI_FORMULA((below + middle) / 2, below, middle);
   }
   return reshaped(with_nans(mci_cast(middle, dtype), columns), call, axes, NULL);
@@ -106,7 +92,7 @@ static mci_node *build_quantile(const mci_arguments *call) {
   const int whole = call->builder->variant;
   uint32_t axes;
   mc_choice method;
-  if (find_axes(call, &axes) != MC_OK ||
+  if (mci_axes_to_reduce(call, &axes) != MC_OK ||
       MCI_CHOOSE(&call->options, METHOD, &method, MC_CHOICE_LINEAR, MC_CHOICE_LOWER,
                  MC_CHOICE_HIGHER, MC_CHOICE_NEAREST, MC_CHOICE_MIDPOINT) != MC_OK) {
     return NULL;
@@ -123,7 +109,7 @@ static mci_node *build_quantile(const mci_arguments *call) {
     return mci_fail_null(MC_ERROR_SHAPE, "the shape %s is empty along the reduced axes",
                          MCI_SHOW(source));
   }
-  mc_dtype dtype = mci_is_inexact(source->dtype) ? source->dtype : MC_F64;
+  mc_dtype dtype = mci_statistic_dtype(source);
   if (!(q->flags & MCI_WEAK))
     dtype = mci_promote(dtype, mci_is_float(q->dtype) ? q->dtype : MC_F64);
   mci_node *part = mci_reshape(mci_cast(q, MC_F64), 2, (int64_t[]){q->count, 1});
@@ -137,10 +123,10 @@ static mci_node *build_quantile(const mci_arguments *call) {
   return reshaped(result, call, axes, q);
 }
 
-#define AXES (MCI_TAKES(AXIS) | MCI_TAKES(LIST) | MCI_TAKES(INTEGER) | MCI_TAKES(KEEPDIMS))
-
 const mci_builder mci_quantile_builders[] = {
-    {"mc_median", build_median, 0, 1, .signature = {.options = AXES}},
-    {"mc_quantile", build_quantile, 1, 2, .signature = {.options = AXES | MCI_TAKES(METHOD)}},
-    {"mc_percentile", build_quantile, 100, 2, .signature = {.options = AXES | MCI_TAKES(METHOD)}},
+    {"mc_median", build_median, 0, 1, .signature = {.options = MCI_ANY_AXES}},
+    {"mc_quantile", build_quantile, 1, 2,
+     .signature = {.options = MCI_ANY_AXES | MCI_TAKES(METHOD)}},
+    {"mc_percentile", build_quantile, 100, 2,
+     .signature = {.options = MCI_ANY_AXES | MCI_TAKES(METHOD)}},
     {0}};

@@ -29,19 +29,13 @@ mci_node *mci_accumulate(mci_scan_kind kind, mci_node *source, int axis) {
   return mci_cast(mci_call_procedure(MCI_PROCEDURE_SCAN, &request), dtype);
 }
 
-mc_status mci_one_axis(const mci_arguments *call, int *axis) {
-  const mc_opt *bare = mci_option_given(&call->options, MC_OPT_INTEGER),
-               *named = mci_option_given(&call->options, MC_OPT_AXIS);
-  if (bare && named) return mci_fail(MC_ERROR_OPTION, "the axis is given twice");
-  const mc_opt *given = bare ? bare : named;
-  return mci_resolve_axis(given ? given->integer : -1, call->operands[0]->rank, axis);
-}
-
 static mci_node *build_scan(const mci_arguments *call) {
   const mci_scan_kind kind = (mci_scan_kind)call->builder->variant;
+  mci_node *source = call->operands[0];
   int axis;
-  if (!call->options.given) return mci_accumulate(kind, mci_as_vector(call->operands[0]), 0);
-  return mci_one_axis(call, &axis) == MC_OK ? mci_accumulate(kind, call->operands[0], axis) : NULL;
+  if (!call->options.given) return mci_accumulate(kind, mci_as_vector(source), 0);
+  if (mci_axis_option(&call->options, source->rank, 0, &axis) != MC_OK) return NULL;
+  return mci_accumulate(kind, source, axis);
 }
 
 static mci_node *build_diff(const mci_arguments *call) {
@@ -50,19 +44,19 @@ static mci_node *build_diff(const mci_arguments *call) {
   int axis;
   if (order < 0)
     return mci_fail_null(MC_ERROR_OPTION, "MC_N must not be negative, and is %" PRId64, order);
-  if (mci_one_axis(call, &axis) != MC_OK) return NULL;
-  if (order >= source->shape[axis]) return mci_stretch_of(source, axis, 0, 0);
+  if (mci_axis_option(&call->options, source->rank, -1, &axis) != MC_OK) return NULL;
+  if (order >= source->shape[axis]) return mci_slice_axis(source, axis, 0, 0, 1);
   for (int64_t i = 0; source && i < order; i++) {
     const int64_t size = source->shape[axis] - 1;
-    source =
-        mci_binary(source->dtype == MC_BOOL ? MCI_OP_NE : MCI_OP_SUB,
-                   mci_stretch_of(source, axis, 1, size), mci_stretch_of(source, axis, 0, size));
+    source = mci_binary(source->dtype == MC_BOOL ? MCI_OP_NE : MCI_OP_SUB,
+                        mci_slice_axis(source, axis, 1, size, 1),
+                        mci_slice_axis(source, axis, 0, size, 1));
   }
   return source;
 }
 
 #define SCAN(kind) \
-  build_scan, kind, 1, { .options = MCI_TAKES(AXIS) | MCI_TAKES(INTEGER) }
+  build_scan, kind, 1, { .options = MCI_TAKES_AXIS }
 
 const mci_builder mci_scan_builders[] = {
     {.name = "mc_cumsum", SCAN(MCI_SCAN_SUM)},

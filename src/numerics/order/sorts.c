@@ -4,18 +4,6 @@
 #include "expr/procedures.h"
 #include "numerics/order/order.h"
 
-mci_node *mci_swap_with_last(mci_node *source, int axis) {
-  if (!source || axis == source->rank - 1) return source;
-  const int last = source->rank - 1;
-  mci_view view;
-  mci_view_begin(&view, source);
-  for (int i = 0; i <= last; i++) {
-    const int from = i == axis ? last : i == last ? axis : i;
-    mci_view_add_axis(&view, source->shape[from], from, 1);
-  }
-  return mci_apply_view(source, &view);
-}
-
 static mci_node *call_sort(mci_node *rows, bool positions, bool descending) {
   if (!rows) return NULL;
   const mci_procedure_request request = {
@@ -51,18 +39,17 @@ mci_node *mci_sort_rows(mci_node *rows, bool descending) {
 enum { VALUES, POSITIONS };
 
 static mci_node *build_sort(const mci_arguments *call) {
+  mci_node *source = call->operands[0];
   int axis;
-  if (mci_one_axis(call, &axis) != MC_OK) return NULL;
+  if (mci_axis_option(&call->options, source->rank, -1, &axis) != MC_OK) return NULL;
   mci_node *sorted = (call->builder->variant == POSITIONS ? mci_argsort_rows : mci_sort_rows)(
-      mci_swap_with_last(call->operands[0], axis),
+      mci_move_axis(source, axis, source->rank - 1),
       mci_option_given(&call->options, MC_OPT_DESCENDING));
-  return mci_swap_with_last(sorted, axis);
+  return mci_move_axis(sorted, source->rank - 1, axis);
 }
 
-#define SORT(variant)                                                       \
-  build_sort, variant, 1, {                                                 \
-    .options = MCI_TAKES(AXIS) | MCI_TAKES(INTEGER) | MCI_TAKES(DESCENDING) \
-  }
+#define SORT(variant) \
+  build_sort, variant, 1, { .options = MCI_TAKES_AXIS | MCI_TAKES(DESCENDING) }
 
 const mci_builder mci_sort_builders[] = {
     {.name = "mc_sort", SORT(VALUES)}, {.name = "mc_argsort", SORT(POSITIONS)}, {0}};
