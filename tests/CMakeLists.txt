@@ -177,7 +177,7 @@ set(fallback_tests
   Operators.AreAccurate* LargeLayouts.TilesCover* LargeLayouts.StreamingStores*
   CudaKernels.TeamsOfEverySizeSumRows CudaKernels.FewResults*
   Rounding.ATileOrAStride* Memory.* Cuda.TwoStreams* Cuda.MemoryThatWasFreed*
-  Indexing.DoublesAddUp)
+  Indexing.DoublesAddUp Order.KeysOfBothSizes*)
 list(JOIN fallback_tests : fallback_filter)
 foreach(configuration simulator host gpu)
   set(name ${configuration}.fallbacks)
