@@ -131,12 +131,13 @@ static mci_node *build_roll(const mci_arguments *call) {
                          mci_show(shifts.rank, shifts.dim).text,
                          mci_show(axes.rank, axes.dim).text);
   }
+  const mc_shape shape = mci_shape_of(source);
   mci_node *result = flat ? mci_reshape(source, 1, &source->count) : source;
   for (int i = 0, axis; result && i < (axes.rank == 1 ? shifts.rank : axes.rank); i++) {
     if (mci_resolve_axis(axes.dim[i % axes.rank], result->rank, &axis) != MC_OK) return NULL;
     result = mci_roll(result, axis, shifts.dim[i % shifts.rank]);
   }
-  return mci_reshape(result, source->rank, source->shape);
+  return mci_reshape(result, shape.rank, shape.dim);
 }
 
 const mci_builder mci_boundary_builders[] = {

@@ -83,16 +83,16 @@ curandStatus_t generate(const char *name, curandGenerator_t handle, Number *outp
 
 using namespace simulator;
 
-#define GENERATE(name, ...)                 \
-  generate(#name, generator, output, count, \
+#define GENERATE(name, count, ...)             \
+  generate(#name, generator, outputPtr, count, \
            [&](auto *to) { return REAL(name, generator, to, __VA_ARGS__); })
 
-curandStatus_t curandCreateGeneratorHost(curandGenerator_t *generator, curandRngType_t type) {
-  return REAL(curandCreateGeneratorHost, generator, type);
+curandStatus_t curandCreateGeneratorHost(curandGenerator_t *generator, curandRngType_t rng_type) {
+  return REAL(curandCreateGeneratorHost, generator, rng_type);
 }
 
-curandStatus_t curandCreateGenerator(curandGenerator_t *generator, curandRngType_t type) {
-  if (const curandStatus_t status = curandCreateGeneratorHost(generator, type)) return status;
+curandStatus_t curandCreateGenerator(curandGenerator_t *generator, curandRngType_t rng_type) {
+  if (const curandStatus_t status = curandCreateGeneratorHost(generator, rng_type)) return status;
   const curandStatus_t status = library_call(__func__, CURAND_STATUS_ALLOCATION_FAILED, [&] {
     Context &context = current_context();
     const CUdeviceptr state = allocate(context, MemoryKind::device, state_bytes)->address;
@@ -127,29 +127,29 @@ curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned lo
 }
 
 curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator,
-                                                       unsigned int count) {
-  return REAL(curandSetQuasiRandomGeneratorDimensions, generator, count);
+                                                       unsigned int num_dimensions) {
+  return REAL(curandSetQuasiRandomGeneratorDimensions, generator, num_dimensions);
 }
 
-curandStatus_t curandGenerate(curandGenerator_t generator, unsigned int *output, size_t count) {
-  return GENERATE(curandGenerate, count);
+curandStatus_t curandGenerate(curandGenerator_t generator, unsigned int *outputPtr, size_t num) {
+  return GENERATE(curandGenerate, num, num);
 }
 
-curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned int *output,
-                                     size_t count, double mean) {
-  return GENERATE(curandGeneratePoisson, count, mean);
+curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned int *outputPtr, size_t n,
+                                     double lambda) {
+  return GENERATE(curandGeneratePoisson, n, n, lambda);
 }
 
-curandStatus_t curandGenerateUniform(curandGenerator_t generator, float *output, size_t count) {
-  return GENERATE(curandGenerateUniform, count);
+curandStatus_t curandGenerateUniform(curandGenerator_t generator, float *outputPtr, size_t num) {
+  return GENERATE(curandGenerateUniform, num, num);
 }
 
-curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double *output,
-                                           size_t count) {
-  return GENERATE(curandGenerateUniformDouble, count);
+curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double *outputPtr,
+                                           size_t num) {
+  return GENERATE(curandGenerateUniformDouble, num, num);
 }
 
-curandStatus_t curandGenerateNormal(curandGenerator_t generator, float *output, size_t count,
-                                    float mean, float deviation) {
-  return GENERATE(curandGenerateNormal, count, mean, deviation);
+curandStatus_t curandGenerateNormal(curandGenerator_t generator, float *outputPtr, size_t n,
+                                    float mean, float stddev) {
+  return GENERATE(curandGenerateNormal, n, n, mean, stddev);
 }
