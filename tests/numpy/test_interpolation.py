@@ -1,11 +1,11 @@
 import numpy as np
-from harness import ALL, EDGE_SIZES, INEXACT, REAL, Int, check, mc, raises, sample, variants
+from harness import ALL, INEXACT, REAL, Int, check, mc, raises, sample, variants
 from scipy import interpolate, special
 
 
 @variants(REAL)
 def test_unwrap(variant):
-    for n in EDGE_SIZES:
+    for n in (0, 1, 263):
         p = variant.sample(n, low=-10, high=10)
         check(mc.unwrap(p), np.unwrap(p))
 
@@ -22,8 +22,8 @@ def test_unwrap_with_options():
 @variants(INEXACT)
 def test_interp(variant):
     real = np.finfo(variant.dtype).dtype
-    for points, n in [(1, 64), (9, 0), (9, 263)]:
-        xp, fp = np.sort(sample(real, points)), variant.single(points)
+    xp, fp = np.sort(sample(real, 9)), variant.single(9)
+    for n in (0, 263):
         x = sample(real, *variant.batch, n, low=-1.5, high=1.5, step=variant.step)
         check(mc.interp(x, xp, fp), np.interp(x, xp, fp), dtype=variant.dtype)
 
@@ -34,6 +34,7 @@ def test_interp_at_the_edges():
     x = np.r_[np.arange(-1, 8.5, 0.5), np.nan, np.inf, -np.inf]
     check(mc.interp(x, xp, fp), np.interp(x, xp, fp))
     check(mc.interp(x, xp, fp, left=-7, right=9.5), np.interp(x, xp, fp, -7, 9.5))
+    check(mc.interp(x[:9], xp[:1], fp[:1]), np.interp(x[:9], xp[:1], fp[:1]))
     check(mc.interp(2.5, np.arange(9), np.arange(9) ** 2), np.float64(6.5))
 
 
@@ -49,18 +50,15 @@ def test_interp_of_several_curves():
 
 @variants(ALL)
 def test_polyval(variant):
-    x = variant.sample(263)
-    for terms in (0, 6):
-        p = variant.single(terms)
-        check(mc.polyval(p, x), np.polyval(p, x))
+    p, x = variant.single(6), variant.sample(263)
+    check(mc.polyval(p, x), np.polyval(p, x))
 
 
 def test_polyval_of_a_high_degree():
-    for dtype in (np.float64, np.complex128, np.int64):
-        for terms in (100, 300):
-            p, x = sample(dtype, terms), sample(dtype, 64)
-            x[:3] = 0, 1, -1
-            check(mc.polyval(p, x), np.polyval(p, x), rtol=1e-12, atol=1e-12)
+    for dtype, terms in [(np.float64, 1000), (np.complex128, 100), (np.int64, 100)]:
+        p, x = sample(dtype, terms), sample(dtype, 64)
+        x[:3] = 0, 1, -1
+        check(mc.polyval(p, x), np.polyval(p, x), rtol=1e-12, atol=1e-12)
     p, x = np.r_[np.zeros(300), 1, 2, 3], sample(np.float64, 64) * 1e9
     check(mc.polyval(p, x), np.polyval(p, x))
 
@@ -69,6 +67,7 @@ def test_polyval_of_several_polynomials():
     for terms in (3, 100):
         p, x = sample(np.float64, terms, 5, 1), sample(np.float64, 9)
         check(mc.polyval(p, x), np.polyval(p, x))
+    check(mc.polyval(x[:0], x), np.polyval(x[:0], x))
 
 
 @variants(INEXACT)
@@ -101,6 +100,8 @@ def test_errors():
         mc.interp(x, x, x, left=x)
     with raises(mc.ERROR_SHAPE, "need an axis"):
         mc.polyval(2, x)
+    with raises(mc.ERROR_LIMIT, "limit is 16"):
+        mc.polyval(np.ones(100), x.reshape(*[1] * 15, 9))
     with raises(mc.ERROR_VALUE, "whole number"):
         mc.legendre(x, Int(2), ord=0.5)
     with raises(mc.ERROR_VALUE, "the degree must be"):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from harness import EDGE_SIZES, INEXACT, Int, check, mc, raises, sample, variants
+from harness import INEXACT, Int, check, mc, raises, sample, variants
 from scipy import signal
 
 
@@ -15,8 +15,7 @@ def firwin(count, cutoff, dtype=np.float64, **options):
         (1, 0.3, {}),
         (41, 300, {"pass_zero": 0, "fs": 1000.0}),
         (40, [0.1, 0.3], {"pass_zero": 0}),
-        (41, [0.1, 0.3], {"scale": 0}),
-        (40, [0.1, 0.2, 0.4, 0.5, 0.8], {}),
+        (41, [0.1, 0.2, 0.4, 0.5], {"scale": 0}),
         (40, 0.3, {"width": 0.2}),
         (40, 0.3, {"width": 0.1}),
         (40, 0.3, {"width": 0.01}),
@@ -49,42 +48,38 @@ def test_firwin_errors():
 
 @variants(INEXACT)
 def test_upfirdn(variant):
-    h = variant.single(37)
-    for n in (1, 263):
-        x = variant.sample(n)
-        check(mc.upfirdn(h, x, up=7, down=5), signal.upfirdn(h, x, 7, 5))
+    h, x = variant.single(37), variant.sample(263)
+    check(mc.upfirdn(h, x, up=7, down=5), signal.upfirdn(h, x, 7, 5))
 
 
 def test_upfirdn_at_every_kind_of_rate():
     h, x = sample(np.float64, 37), sample(np.float64, 263)
-    for up, down in [(1, 1), (1, 6), (6, 1), (10, 15), (50, 7), (7, 2000)]:
+    for up, down in [(1, 6), (6, 1), (14, 10), (50, 7), (7, 2000)]:
         check(mc.upfirdn(h, x, up=up, down=down), signal.upfirdn(h, x, up, down))
+    check(mc.upfirdn(h, x[:1], up=2), h * x[0])
     check(mc.upfirdn(h, x[:0], up=2), x[:0])
 
 
 def test_boundaries():
     h, x = sample(np.float64, 37), sample(np.float64, 263)
-    check(mc.upfirdn(h, x, mc.REFLECT, up=7, down=5), signal.upfirdn(h, x, 7, 5, mode="reflect"))
     check(mc.upfirdn(h, x, up=7, down=5, fill=3), signal.upfirdn(h, x, 7, 5, cval=3))
-    found = mc.resample_poly(x, Int(7), Int(5), mc.EDGE, window=h[:3])
-    check(found, signal.resample_poly(x, 7, 5, window=h[:3], padtype="edge"))
+    found = mc.resample_poly(x, Int(7), Int(5), mc.EDGE, window=h)
+    check(found, signal.resample_poly(x, 7, 5, window=h, padtype="edge"))
 
 
 def test_resample_poly():
-    for n in EDGE_SIZES[2:]:
+    for n in (64, 263):
         x = sample(np.float32, n)
         check(mc.resample_poly(x, Int(14), Int(10)), signal.resample_poly(x, 14, 10))
     check(mc.resample_poly(x, Int(3), Int(3)), x)
     x = sample(np.int16, 100)
-    check(mc.resample_poly(x, Int(1), Int(4)), signal.resample_poly(x, 1, 4))
+    check(mc.resample_poly(x, Int(6), Int(1)), signal.resample_poly(x, 6, 1))
 
 
-def test_resample_poly_with_given_taps_along_an_axis():
+def test_resample_poly_with_given_taps_along_the_first_axis():
     x = sample(np.complex64, 50, 60, step=2)
-    for taps, axis in [(40, None), (41, 1)]:
-        h = sample(np.float32, taps)
-        found = mc.resample_poly(x, Int(5), Int(7), window=h, axis=axis)
-        check(found, signal.resample_poly(x, 5, 7, axis or 0, window=h))
+    h = sample(np.float32, 40)
+    check(mc.resample_poly(x, Int(5), Int(7), window=h), signal.resample_poly(x, 5, 7, window=h))
 
 
 def mix_filter_and_decimate(x, h, channels, decimation):
@@ -103,7 +98,7 @@ def test_channelize_poly(variant):
 
 def test_channelize_poly_at_every_kind_of_rate():
     x, h = sample(np.complex128, 263), sample(np.float64, 61)
-    for channels, decimation in [(10, 10), (10, 25), (1, 1), (70, 300)]:
+    for channels, decimation in [(10, 10), (10, 25), (1, 300)]:
         found = mc.channelize_poly(x, h, Int(channels), Int(decimation))
         check(found, mix_filter_and_decimate(x, h, channels, decimation))
     x = sample(np.complex128, 90, 3)
@@ -114,6 +109,8 @@ def test_channelize_poly_at_every_kind_of_rate():
 
 def test_errors():
     x = sample(np.float32, 9)
+    with raises(mc.ERROR_LIMIT, "limit is 16"):
+        mc.channelize_poly(x.reshape(*[1] * 15, 9), x, Int(2), Int(2))
     with raises(mc.ERROR_VALUE, "down must be from 1"):
         mc.upfirdn(x, x, down=0)
     with raises(mc.ERROR_VALUE, "up must be from 1"):

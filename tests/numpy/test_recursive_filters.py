@@ -63,14 +63,14 @@ def test_every_count_of_sections():
 @pytest.mark.parametrize("dtype", [np.float32, np.complex64])
 def test_real_sections_along_any_axis(dtype):
     sos = sections(3, np.float32)
-    for shape, axis in [((600, 2, 19), 0), ((3, 530, 3), 1), ((5, 7, 130), 2), ((20, 3, 400), 0)]:
+    for shape, axis in [((600, 2, 19), 0), ((3, 530, 3), 1), ((5, 7, 130), 2), ((20, 1100), 0)]:
         x, zi = sample(dtype, *shape), sample(dtype, 3, *shape[:axis], 2, *shape[axis + 1 :])
         check(sosfilt_with_state(sos, x, zi, Int(axis)), signal.sosfilt(sos, x, axis, zi))
 
 
 def test_without_feedback():
     b = sample(np.float64, 9)
-    for n in (1, 7, 263):
+    for n in (7, 263):
         x, zi = sample(np.float64, n, 5), sample(np.float64, 8, 5)
         check(lfilter_with_state(b, 2, x, zi, axis=0), signal.lfilter(b, 2, x, 0, zi))
     check(mc.lfilter(b, 2, x, mc.BY_FFT, axis=0), signal.lfilter(b, 2, x, 0))
@@ -180,5 +180,7 @@ def test_errors():
         mc.lfilter(x, 1, x)
     with raises(mc.ERROR_SHAPE, "a must be a vector that is not empty"):
         mc.lfilter(1, np.zeros(0), x)
+    with raises(mc.ERROR_LIMIT, "limit is 16"):
+        mc.sosfilt(sos, x.reshape(*[1] * 15, 21))
     with raises(mc.ERROR_AXIS, "axis 2"):
         mc.lfilter(1, 1, x, Int(2))

@@ -13,6 +13,7 @@ typedef number<PART> value;
 /* Samples pass through shared memory, so that a warp reads and writes whole lines. */
 #define TILE ((i32)(128 / sizeof(value)))
 #define UNROLLED _Pragma("unroll")
+#define REGISTER_BYTES 800 /* of the 1020 that a thread may have */
 
 struct tiles {
   value samples[THREADS][TILE + 1];
@@ -71,6 +72,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     const i32 steps = (i32)MOST(LEAST(count - done, TILE), 0);
 #pragma unroll 1
     for (i32 t = 0; t < steps; t++) {
+      /* Beside a large state there is no room to hoist the coefficients into registers. */
+      if (sizeof state + sizeof b + sizeof a > REGISTER_BYTES) __threadfence_block();
       value y = shared.samples[threadIdx.x][t];
       UNROLLED for (i32 s = 0; s < SECTIONS; s++) {
         if (s >= sections) break;

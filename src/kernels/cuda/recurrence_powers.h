@@ -26,14 +26,14 @@ struct cascade {
 
   /* What one step makes of a state that is 1 at `column`. */
   __device__ precise transition(i32 row, i32 column) const {
-    const precise zero = {}, one = {{1, 0}};
+    const auto one_if = [](bool test) { return precise{{test ? 1.0 : 0.0, 0}}; };
     const i32 section = row / order, k = row % order + 1;
-    precise x = zero, y = zero;
+    precise x = {}, y = {};
     for (i32 s = 0; s <= section; s++) {
       x = y;
-      y = (column == s * order ? one : zero) + x * coefficient(s, 0, 0);
+      y = one_if(column == s * order) + x * coefficient(s, 0, 0);
     }
-    return (k < order && column == row + 1 ? one : zero) + x * coefficient(section, 0, k) -
+    return one_if(k < order && column == row + 1) + x * coefficient(section, 0, k) -
            y * coefficient(section, 1, k);
   }
 

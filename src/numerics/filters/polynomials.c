@@ -37,11 +37,13 @@ static mci_node *raised(mci_node *x, mci_node *exponent, int64_t bound) {
 /* A sum over blocks of terms, each times its power of x. `shape` is that of the result. */
 static mci_node *in_blocks(mci_node *p, mci_node *x, const mc_shape *shape) {
   const int64_t blocks = mci_divide_up(p->shape[0], BLOCK_TERMS), terms = BLOCK_TERMS;
-  int64_t sizes[MC_MAX_RANK + 2] = {blocks, terms};
+  if (mci_check_rank(shape->rank + 2) != MC_OK) return NULL;
+  int64_t sizes[MC_MAX_RANK] = {blocks, terms};
   for (int axis = 0, own = p->rank - shape->rank; axis < shape->rank; axis++, own++)
     sizes[axis + 2] = own > 0 ? p->shape[own] : 1;
   p = mci_zero_extended(p, 0, p->shape[0] - blocks * terms, blocks * terms);
   mci_node *block = horner(mci_reshape(p, shape->rank + 2, sizes), 1, x);
+  if (!block) return NULL;
   mci_node *index = mci_positions(blocks, shape->rank);
   mci_node *power =
       raised(x, MCI_FORMULA((blocks - 1 - index) * terms, blocks, index, terms), blocks * terms);

@@ -151,6 +151,7 @@ static mci_node *channelize(mci_node *x, mci_node *h, int64_t channels, int64_t 
   const int axis = x->rank;
   const int64_t steps = mci_divide_up(x->shape[axis - 1], decimation);
   mci_node *folded = fold(x, h, channels, decimation);
+  if (!folded) return NULL;
   mci_node *step = decimation % channels ? mci_positions(steps, 0) : mci_filled(MC_I64, 0, NULL, 0);
   step = mci_lay_along(step, axis + 1, axis - 1);
   mci_node *channel = mci_positions(channels, 0);
@@ -158,7 +159,7 @@ static mci_node *channelize(mci_node *x, mci_node *h, int64_t channels, int64_t 
       MCI_FORMULA(channel - step * decimation % channels - 1, channel, step,
                                 decimation, channels);
   index = MCI_FORMULA(index < 0 ? index + channels : index, index, channels);
-  folded = folded && index ? mci_gather_along(folded, axis, index, MCI_CLAMPED) : NULL;
+  folded = index ? mci_gather_along(folded, axis, index, MCI_CLAMPED) : NULL;
   return mci_fourier(MCI_FORWARD, folded, axis, channels);
 }
 
@@ -174,11 +175,11 @@ static mci_node *build_channelize_poly(const mci_arguments *call) {
     return NULL;
   }
   if (x->count == 0) {
-    int64_t shape[MC_MAX_RANK + 1], count;
+    int64_t shape[MC_MAX_RANK + 1];
     for (int i = 0; i < x->rank; i++)
       shape[i] = i == axis ? mci_divide_up(x->shape[i], decimation) : x->shape[i];
     shape[x->rank] = channels;
-    if (mci_check_shape(x->rank + 1, shape, &count) != MC_OK) return NULL;
+    if (mci_check_rank(x->rank + 1) != MC_OK) return NULL;
     return mci_filled(dtype, x->rank + 1, shape, 0);
   }
   const int last = x->rank - 1;

@@ -113,9 +113,9 @@ static mc_status read_filtering(const mci_arguments *call, size_t signal_at, fil
 static mci_node *state_of(mci_node *given, const mci_node *signal, int axis, int64_t order,
                           int64_t sections) {
   const int leading = sections > 0, rank = signal->rank + leading;
-  int64_t shape[MC_MAX_RANK + 1] = {sections}, count;
+  int64_t shape[MC_MAX_RANK + 1] = {sections};
   for (int i = 0; i < signal->rank; i++) shape[i + leading] = i == axis ? order : signal->shape[i];
-  if (mci_check_shape(rank, shape, &count) != MC_OK) return NULL;
+  if (mci_check_rank(rank) != MC_OK) return NULL;
   if (!given) return mci_filled(signal->dtype, rank, shape, 0);
   if (given->rank &&
       (given->rank != rank || !mci_broadcasts_to(given->rank, given->shape, rank, shape))) {
