@@ -37,8 +37,7 @@ TEST_P(FilterKernels, TheOthersDoNotSpill) {
   for (const char *name : {"powers", "carry", "ring"}) expect_in_registers(name, true, "f64", 1, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, FilterKernels, testing::Values(90),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Of, FilterKernels, testing::Values(90), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace matc_test

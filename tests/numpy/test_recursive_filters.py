@@ -49,7 +49,8 @@ def test_sosfilt(variant):
 def test_every_order():
     x = sample(np.float64, 3, 600)
     for taps, order in [*((k + 1, k) for k in range(1, 10)), (6, 2), (1, 20), (5, 150), (40, 2)]:
-        b, a, zi = sample(np.float64, taps), denominator(order), sample(float, 3, max(taps - 1, order))
+        b, a = sample(np.float64, taps), denominator(order)
+        zi = sample(np.float64, 3, max(taps - 1, order))
         check(lfilter_with_state(b, a, x, zi), signal.lfilter(b, a, x, zi=zi))
 
 

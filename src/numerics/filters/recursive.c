@@ -92,21 +92,22 @@ static stream convolve(mci_node *b, stream input, int axis, mci_convolution_meth
   return output;
 }
 
-/* The operands are the coefficients, the signal, and perhaps the state. */
-static mc_status read_filtering(const mci_arguments *call, size_t signal_at, filtering *job) {
-  const mci_options *options = &call->options;
-  mci_node *operands[4];
-  size_t count = call->operand_count;
-  for (size_t i = 0; i < count; i++) operands[i] = call->operands[i];
-  if (mci_option_given(options, MC_OPT_ZI)) {
-    operands[count] = mci_option_operand(options, MC_OPT_ZI, NULL);
-    if (!operands[count++]) return mci_pending_status();
+/* The operands are the coefficients, the signal, and perhaps the state. On an error the signal is
+ * NULL. */
+static filtering read_filtering(const mci_arguments *call, size_t signal_at) {
+  mci_node *const *given = call->operands, *signal = given[signal_at];
+  mci_node *state = call->builder->variant == WITH_STATE
+                        ? given[signal_at + 1]
+                        : mci_option_operand(&call->options, MC_OPT_ZI, NULL);
+  filtering job = {.input.state = state};
+  if ((!state && mci_option_given(&call->options, MC_OPT_ZI)) ||
+      mci_axis_option(&call->options, signal->rank, -1, &job.axis) != MC_OK) {
+    return job;
   }
-  MCI_TRY(mci_axis_option(options, operands[signal_at]->rank, -1, &job->axis));
-  job->dtype = mci_filtering_dtype(operands, count);
-  job->input.signal = mci_cast(operands[signal_at], mci_working_dtype(job->dtype));
-  job->input.state = count > signal_at + 1 ? operands[signal_at + 1] : NULL;
-  return job->input.signal ? MC_OK : mci_pending_status();
+  job.dtype = mci_filtering_dtype((mci_node *[]){given[0], given[signal_at - 1], signal, state},
+                                  state ? 4 : 3);
+  job.input.signal = mci_cast(signal, mci_working_dtype(job.dtype));
+  return job;
 }
 
 /* Broadcasts a state to its shape. One of a lower rank is refused, since it might fit by chance. */
@@ -133,9 +134,9 @@ static mci_node *results_of(const mci_arguments *call, const filtering *job, str
 
 static mci_node *build_lfilter(const mci_arguments *call) {
   mci_node *b = call->operands[0], *a = call->operands[1];
-  filtering job;
+  const filtering job = read_filtering(call, 2);
   mc_choice choice;
-  if (read_filtering(call, 2, &job) != MC_OK || normalize(&b, &a, job.dtype) != MC_OK ||
+  if (!job.input.signal || normalize(&b, &a, job.dtype) != MC_OK ||
       MCI_CHOOSE(&call->options, METHOD, &choice, MC_CHOICE_DIRECT, MC_CHOICE_BY_FFT) != MC_OK) {
     return NULL;
   }
@@ -161,8 +162,8 @@ static mci_node *build_lfilter(const mci_arguments *call) {
 }
 
 static mci_node *build_sosfilt(const mci_arguments *call) {
-  filtering job;
-  if (read_filtering(call, 1, &job) != MC_OK) return NULL;
+  const filtering job = read_filtering(call, 1);
+  if (!job.input.signal) return NULL;
   mci_node *sections = sections_of(call->operands[0], job.dtype), *signal = job.input.signal;
   if (!sections) return NULL;
   mci_node *state = state_of(job.input.state, signal, job.axis, 2, sections->shape[0]);

@@ -60,31 +60,42 @@ TARGET static void NAMED(filter_real)(const mci_recurrence *filter, VECTOR *stat
 #undef HELD
 }
 
-TARGET static void NAMED(filter_complex)(const mci_recurrence *filter, VECTOR *restrict states,
-                                         VECTOR *restrict tile, int64_t count) {
+TARGET ALWAYS_INLINE void NAMED(complex_section)(int64_t order, const REAL *restrict b,
+                                                 VECTOR *restrict state, VECTOR *restrict tile,
+                                                 int64_t count) {
 #define REAL_PRODUCT(x, c) ((x)[0] * (c)[0] - (x)[1] * (c)[1])
 #define IMAGINARY_PRODUCT(x, c) ((x)[0] * (c)[1] + (x)[1] * (c)[0])
-  const int64_t sections = filter->sections, last = 2 * filter->order;
+  const int64_t last = 2 * order;
+  const REAL *a = b + last + 2;
   for (int64_t t = 0; t < count; t++) {
-    VECTOR y[2] = {tile[2 * t], tile[2 * t + 1]};
-    for (int64_t s = 0; s < sections; s++) {
-      const REAL *b = (const REAL *)filter->coefficients + s * 2 * (last + 2), *a = b + last + 2;
-      VECTOR *state = states + s * last;
-      const VECTOR x[2] = {y[0], y[1]};
-      y[0] = state[0] + REAL_PRODUCT(x, b);
-      y[1] = state[1] + IMAGINARY_PRODUCT(x, b);
-      for (int64_t k = 2; k < last; k += 2) {
-        state[k - 2] = state[k] + REAL_PRODUCT(x, b + k) - REAL_PRODUCT(y, a + k);
-        state[k - 1] = state[k + 1] + IMAGINARY_PRODUCT(x, b + k) - IMAGINARY_PRODUCT(y, a + k);
-      }
-      state[last - 2] = REAL_PRODUCT(x, b + last) - REAL_PRODUCT(y, a + last);
-      state[last - 1] = IMAGINARY_PRODUCT(x, b + last) - IMAGINARY_PRODUCT(y, a + last);
+    const VECTOR x[2] = {tile[2 * t], tile[2 * t + 1]};
+    const VECTOR y[2] = {state[0] + REAL_PRODUCT(x, b), state[1] + IMAGINARY_PRODUCT(x, b)};
+    for (int64_t k = 2; k < last; k += 2) {
+      state[k - 2] = state[k] + REAL_PRODUCT(x, b + k) - REAL_PRODUCT(y, a + k);
+      state[k - 1] = state[k + 1] + IMAGINARY_PRODUCT(x, b + k) - IMAGINARY_PRODUCT(y, a + k);
     }
+    state[last - 2] = REAL_PRODUCT(x, b + last) - REAL_PRODUCT(y, a + last);
+    state[last - 1] = IMAGINARY_PRODUCT(x, b + last) - IMAGINARY_PRODUCT(y, a + last);
     tile[2 * t] = y[0];
     tile[2 * t + 1] = y[1];
   }
 #undef REAL_PRODUCT
 #undef IMAGINARY_PRODUCT
+}
+
+TARGET static void NAMED(filter_complex)(const mci_recurrence *filter, VECTOR *state, VECTOR *tile,
+                                         int64_t count) {
+  const REAL *from = filter->coefficients;
+  if (filter->order != 2) {
+    NAMED(complex_section)(filter->order, from, state, tile, count);
+    return;
+  }
+  for (int64_t s = 0; s < filter->sections; s++) {
+    VECTOR held[4];
+    memcpy(held, state + 4 * s, sizeof held);
+    NAMED(complex_section)(2, from + 12 * s, held, tile, count);
+    memcpy(state + 4 * s, held, sizeof held);
+  }
 }
 
 /* Moves `count` rows of a group's channels between vectors and an array [outer, rows, inner], from
