@@ -110,6 +110,7 @@ static mci_node *build_firwin(const mci_arguments *call) {
 
 const mci_builder mci_design_builders[] = {
     {"mc_firwin", build_firwin, 0, 1,
-     .signature = {"di", MCI_TAKES(PASS_ZERO) | MCI_TAKES(WINDOW) | MCI_TAKES(WIDTH) |
-                             MCI_TAKES(FS) | MCI_TAKES(SCALE)}},
+     .signature = {.positional = "di",
+                   .options = MCI_TAKES(PASS_ZERO) | MCI_TAKES(WINDOW) | MCI_TAKES(WIDTH) |
+                              MCI_TAKES(FS) | MCI_TAKES(SCALE)}},
     {0}};
