@@ -14,7 +14,8 @@ static mci_node *flat_positions(mc_exec exec, mci_node *source) {
 }
 
 static mci_node *coordinates(mc_exec exec, mci_node *source) {
-  if (source && source->rank == 0)
+  if (!source) return NULL;
+  if (source->rank == 0)
     return mci_fail_null(MC_ERROR_SHAPE, "a scalar has no axes: use mc_flatnonzero");
   mci_node *flat = flat_positions(exec, source);
   if (!flat) return NULL;

@@ -43,7 +43,7 @@ static mc_tensor end_with_two(mci_consumer call, mci_node *values, mci_node *oth
 
 static mci_node *run_lengths(mc_exec exec, mci_selection firsts) {
   mci_node *start = mci_selected_positions(exec, firsts);
-  if (!start) return NULL;
+  if (!firsts.totals || !start) return NULL;
   const int64_t length = firsts.totals->count;
   mci_node *next = mci_neighbours(start, 1);
   return mci_compute_on(exec,

@@ -26,7 +26,8 @@ typedef struct {
 } NAMED(total);
 
 HELPER NAMED(total) NAMED(in_range)(NAMED(total) a) {
-  const f64 size = MOST(fabs(a.part[0]), fabs(a.part[FLOAT_PARTS - 1]));
+  f64 size = fabs(a.part[0]);
+  for (int i = 1; i < FLOAT_PARTS; i++) size = MOST(size, fabs(a.part[i]));
   if ((size > 1e-150 && size < 1e150) || !(size > 0 && size < INF_f64)) return a;
   int shift;
   (void)frexp(size, &shift);
