@@ -44,7 +44,7 @@ HELPER NAMED(total) NAMED(identity)(void) {
 HELPER NAMED(total) NAMED(lift)(NAMED(element) x) {
   NAMED(total) a = {{0}, 0};
   for (int i = 0; i < FLOAT_PARTS; i++) a.part[i] = x.part[i];
-  return sizeof(PART) < sizeof(f64) ? a : NAMED(in_range)(a);
+  return sizeof(PART) == 4 ? a : NAMED(in_range)(a); /* Every f32 is in range. */
 }
 
 HELPER NAMED(total) NAMED(join)(NAMED(total) a, NAMED(total) b) {
