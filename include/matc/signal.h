@@ -18,8 +18,8 @@
  * MC_SYMMETRIC, MC_REFLECT or MC_EDGE, as in mc_pad. */
 #define mc_convolve2d(...) MCI_APPLY_TO_PAIR("convolve2d", __VA_ARGS__, MC_NO_OPTION)
 
-/* mc_resample(x, num, options...): num samples of a periodic signal, by FFT. MC_WINDOW(w) weighs
- * its spectrum, in the order of mc_fft. */
+/* mc_resample(x, num, options...): num samples of a periodic signal, by FFT, and as in SciPy along
+ * the first axis by default. MC_WINDOW(w) weighs its spectrum, in the order of mc_fft. */
 #define mc_resample(...) MCI_RESAMPLE(__VA_ARGS__, MC_NO_OPTION)
 #define MCI_RESAMPLE(x, num, ...) \
   MCI_APPLY_TO("resample", x, MCI_INTEGER(MC_OPT_INTEGER, num), __VA_ARGS__)

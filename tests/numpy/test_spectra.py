@@ -25,6 +25,7 @@ def test_resample_along_an_axis(variant):
     window = sample(x.real.dtype, 22)
     expected = scipy.signal.resample(x, 40, axis=-2, window=window.copy())
     check(mc.resample(x, Int(40), axis=-2, window=window), expected)
+    check(mc.resample(x, Int(9)), scipy.signal.resample(x, 9))
 
 
 @variants((*REAL, np.int32))
@@ -66,8 +67,8 @@ def test_options():
 def test_short_and_long_signals():
     for n in (1, 100):
         estimate("welch", sample(np.float64, n))
-    # A prime number of segments, which the host takes in blocks.
-    estimate("spectrogram", sample(np.float64, 224 * 1031 + 32))
+    for segments in (1031, 1100):  # The host takes these in blocks.
+        estimate("spectrogram", sample(np.float32, 224 * segments + 32))
 
 
 def test_errors():

@@ -51,7 +51,7 @@ static mci_node *build_resample(const mci_arguments *call) {
   const mc_dtype dtype = mci_signal_dtype(x->dtype);
   const int64_t num = options->positional[0]->integer;
   int axis;
-  if (mci_signal_axis(options, x->rank, &axis) != MC_OK ||
+  if (mci_resolve_axis(mci_integer_option(options, MC_OPT_AXIS, 0), x->rank, &axis) != MC_OK ||
       mci_check_length(x->shape[axis]) != MC_OK || mci_check_length(num) != MC_OK) {
     return NULL;
   }
