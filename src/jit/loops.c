@@ -79,6 +79,17 @@ static void add_loops(nest *loops, const mci_kernel *kernel, uint64_t which, uin
   }
 }
 
+/* Whether some load is a window that moves one element with each result. */
+static bool slides(const mci_kernel *kernel, int outer, int inner) {
+  for (int i = 0; i < kernel->instructions.count; i++) {
+    const mci_instruction *load = &kernel->instructions.items[i];
+    if (load->kind != MCI_IR_LOAD) continue;
+    const int64_t *stride = kernel->forms.items[load->form].stride;
+    if (stride[outer] == 1 && mci_abs(stride[inner]) == 1) return true;
+  }
+  return false;
+}
+
 static bool is_better_along_inner(const mci_kernel *kernel) {
   const int outer = kernel->outer_count - 1, inner = kernel->loop_count - 1;
   if (outer == inner) return false;
@@ -86,7 +97,11 @@ static bool is_better_along_inner(const mci_kernel *kernel) {
     return kernel->extent[inner] >= kernel->extent[outer];
   }
   const uint64_t swept = ~mci_first_loops(kernel->outer_count);
-  return movement_along(kernel, inner, swept).jumps <= movement_along(kernel, outer, swept).jumps;
+  const int across = movement_along(kernel, outer, swept).jumps;
+  /* Lanes along a convolution's results share each tap, and never need combining. */
+  if (across == 0 && kernel->extent[outer] >= kernel->extent[inner] && slides(kernel, outer, inner))
+    return false;
+  return movement_along(kernel, inner, swept).jumps <= across;
 }
 
 mci_kernel mci_arrange_loops(mci_pool *pool, mci_kernel kernel, uint64_t inner) {

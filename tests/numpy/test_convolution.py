@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.signal
-from harness import check, mc, raises, sample, variants
+from harness import Int, check, mc, raises, sample, variants
 
 MODES = ("full", "same", "valid")
 METHODS = {"direct": mc.DIRECT, "fft": mc.BY_FFT}
@@ -53,6 +53,14 @@ def test_integers_are_exact():
     check(mc.convolve(a, b), np.convolve(a, b))
     a, b = sample(bool, 30), sample(bool, 5)
     check(mc.convolve(a, b), np.convolve(a, b))
+
+
+def test_a_reshape_that_cuts_across_long_rows():
+    """As the blocks of a convolution are joined. The host divides once for each stretch."""
+    x = sample(np.float32, 9, 50)[:, 3:]
+    flat, expected = mc.reshape(x, (-1,)), x.reshape(-1)
+    check(mc.slice_axis(flat, Int(0), Int(5), Int(400)), expected[5:400], rtol=0)
+    check(mc.flip(mc.slice_axis(flat, Int(0), Int(5), Int(400))), expected[399:4:-1], rtol=0)
 
 
 def test_halves_and_mixed_types():

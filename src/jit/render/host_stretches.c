@@ -15,6 +15,19 @@ static bool compares(mci_op op) {
          op == MCI_OP_MINIMUM || op == MCI_OP_MAXIMUM;
 }
 
+/* A reshape's digit. Stretches end where its quotient changes, so they must be worth starting. */
+static bool is_slow_digit(const mci_kernel *kernel, const mci_instruction *division) {
+  enum { LEAST_DIVISOR = 32 };
+  const mci_instruction *dividend = &kernel->instructions.items[division->operands[0]],
+                        *divisor = &kernel->instructions.items[division->operands[1]];
+  if (divisor->kind != MCI_IR_SIZE || divisor->constant < 1) return false;
+  if (dividend->kind == MCI_IR_OP && dividend->op == MCI_OP_DIV) return true;
+  const int64_t step = dividend->kind == MCI_IR_INDEX
+                           ? kernel->forms.items[dividend->form].stride[kernel->loop_count - 1]
+                           : 1;
+  return divisor->constant / LEAST_DIVISOR >= mci_abs(step);
+}
+
 /* Whether its value and step follow from its operands'. A bool's step is always 0. */
 static bool follows(const mci_kernel *kernel, const bool *ramps, int id) {
   const mci_instruction *instruction = &kernel->instructions.items[id];
@@ -26,6 +39,7 @@ static bool follows(const mci_kernel *kernel, const bool *ramps, int id) {
   }
   if (compares(op) || op == MCI_OP_MUL)
     return !moves(kernel, operands[0]) || !moves(kernel, operands[1]);
+  if (op == MCI_OP_DIV || op == MCI_OP_REM) return is_slow_digit(kernel, instruction);
   if (op == MCI_OP_BITAND || op == MCI_OP_BITOR || op == MCI_OP_BITXOR)
     return instruction->dtype == MC_BOOL;
   return op == MCI_OP_ADD || op == MCI_OP_SUB || op == MCI_OP_NEG || op == MCI_OP_CAST ||
@@ -123,6 +137,12 @@ static void write_operator(mci_renderer *renderer, int id) {
   } else if (op == MCI_OP_MUL) {
     declare(renderer, id, MCI_TEXT(renderer, "r%d * r%d", a, b),
             MCI_TEXT(renderer, "d%d * r%d + r%d * d%d", a, b, a, b));
+  } else if (op == MCI_OP_DIV || op == MCI_OP_REM) {
+    mci_include(renderer, "kernels/host/quotients.h");
+    if (moves(renderer->kernel, a))
+      mci_line(renderer, "steps = steps_in_quotient(r%d, d%d, r%d, steps);", a, a, b);
+    declare(renderer, id, MCI_TEXT(renderer, "r%d %c r%d", a, op == MCI_OP_DIV ? '/' : '%', b),
+            op == MCI_OP_DIV ? "0" : MCI_TEXT(renderer, "d%d", a));
   } else if (b == MCI_NOTHING) {
     const char *sign = op == MCI_OP_NEG ? "-" : "";
     declare(renderer, id, MCI_TEXT(renderer, "%sr%d", sign, a),

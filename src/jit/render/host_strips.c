@@ -172,7 +172,11 @@ static void reduce_block(mci_renderer *renderer, const mci_lane_loop *loop) {
 static bool works_from_cache(const mci_kernel *kernel) {
   for (int id = 0; id < kernel->instructions.count; id++) {
     const mci_instruction *load = &kernel->instructions.items[id];
-    if (load->kind == MCI_IR_LOAD && mci_uses_of_element(kernel, load) < LEAST_REUSE) return false;
+    if (load->kind != MCI_IR_LOAD || !(load->varies >> kernel->outer_count)) continue;
+    const int64_t *stride = kernel->forms.items[load->form].stride;
+    const bool slides =
+        stride[kernel->outer_count - 1] == 1 && mci_abs(stride[kernel->loop_count - 1]) == 1;
+    if (!slides && mci_uses_of_element(kernel, load) < LEAST_REUSE) return false;
   }
   return true;
 }
@@ -226,7 +230,10 @@ static void finish_lanes(mci_renderer *renderer, const mci_lane_loop *loop) {
 
 static bool gathers(const mci_kernel *kernel, int loop) {
   for (int i = 0; i < kernel->forms.count; i++) {
-    if (mci_abs(kernel->forms.items[i].stride[loop]) > 1) return true;
+    const mci_form *form = &kernel->forms.items[i];
+    /* Beside a long sweep, what is touched once for each result hardly counts. */
+    if (!has_few_terms(kernel) && !(mci_form_loops(form) >> kernel->outer_count)) continue;
+    if (mci_abs(form->stride[loop]) > 1) return true;
   }
   return false;
 }
