@@ -11,17 +11,23 @@
 #include "jit/library.h"
 
 enum { MAX_CHAIN = 12, MAX_BATCHED = 64, LEAST_BLOCKS = 16, LEAST_BLOCK_BYTES = 4096 };
+/* A chain that writes its rows as columns needs runs of many cache lines, so its blocks are larger.
+ */
+enum { LEAST_COLUMNS = 32, COLUMNS_GROWTH = 4 };
 
 typedef struct {
   int memory; /* a leaf's buffer, or a stored vertex's number after the leaves */
   bool local; /* Row i of the stage touches only row i of it. */
   bool written;
+  bool as_columns; /* It is local, but its rows lie along another axis. */
 } access;
 
 typedef struct {
   mci_compiler *compiler;
   int64_t rows, block_rows;
   bool reads_whole_rows; /* No kernel may read across them, since a block has too few for that. */
+  int64_t column_rows;   /* block_rows, should a stage write them as columns; 0 if none may */
+  bool has_library_call, writes_columns;
   MCI_LIST_OF(access) accesses;
 } chain;
 
@@ -30,7 +36,7 @@ static bool has_rows(const chain *links, const mci_node *node) {
 }
 
 static void add_access(chain *links, int memory, bool local, bool written) {
-  (void)MCI_PUSH(links->compiler->pool, links->accesses, (access){memory, local, written});
+  (void)MCI_PUSH(links->compiler->pool, links->accesses, (access){memory, local, written, false});
 }
 
 static int memory_of(const mci_compiler *compiler, int vertex, bool stored) {
@@ -92,20 +98,35 @@ static bool reads_across_rows(const mci_compiler *compiler, const mci_request *r
   return false;
 }
 
+/* The loop of a kernel that blocks are cut from, or its rank if there is none. */
+static int row_loop(const mci_stage *stage, int64_t rows) {
+  const mci_node *shape = stage->outputs.items[0].destination;
+  int loop = 0;
+  while (loop < shape->rank && shape->shape[loop] != rows) loop++;
+  return loop;
+}
+
 static bool add_kernel(chain *links, const mci_stage *stage) {
   mci_compiler *compiler = links->compiler;
   const mci_node *shape = stage->outputs.items[0].destination;
-  if (!has_rows(links, shape) || !(stage->outer_loops & 1)) return false;
   if (stage->root != MCI_NEVER && mci_vertex_at(compiler, stage->root)->kind == MCI_JOIN)
     return false;
+  const int loop = row_loop(stage, links->rows);
+  if (loop == shape->rank || !(stage->outer_loops >> loop & 1)) return false;
+  if (loop && (!links->has_library_call || links->column_rows < LEAST_COLUMNS ||
+               stage->root != MCI_NEVER || stage->reduction))
+    return false;
   compiler->places.extent = stage->extent;
-  const int row = mci_place_at(&compiler->places, mci_identity_place(&compiler->places, shape))[0];
+  const int row =
+      mci_place_at(&compiler->places, mci_identity_place(&compiler->places, shape))[loop];
   for (int id = stage->requests; id != MCI_NOTHING;
        id = compiler->requests.items[id].next_in_stage) {
     const mci_request *request = &compiler->requests.items[id];
     const mci_vertex *vertex = mci_vertex_at(compiler, request->vertex);
+    /* Lowering may cut any loop but the first in two, for a reshape's sake. */
+    if (loop && !request->loaded && vertex->kind == MCI_RESHAPE) return false;
     if (!request->loaded && vertex->kind != MCI_TENSOR) continue;
-    if (links->reads_whole_rows && reads_across_rows(compiler, request)) return false;
+    if (!loop && links->reads_whole_rows && reads_across_rows(compiler, request)) return false;
     add_access(
         links, memory_of(compiler, request->vertex, request->loaded),
         has_rows(links, vertex->node) && mci_place_at(&compiler->places, request->place)[0] == row,
@@ -116,6 +137,7 @@ static bool add_kernel(chain *links, const mci_stage *stage) {
     const bool assigns = output->buffer != MCI_NOTHING;
     add_access(links, assigns ? output->buffer : memory_of(compiler, stage->root, true),
                !assigns || output->destination->kind == MCI_TENSOR, true);
+    links->accesses.items[links->accesses.count - 1].as_columns = loop;
   }
   return true;
 }
@@ -126,7 +148,7 @@ static bool blocks_are_independent(const chain *links) {
   for (const access *write = links->accesses.items; write < end; write++) {
     for (const access *other = links->accesses.items; write->written && other < end; other++) {
       if (write->memory == other->memory
-              ? !other->local
+              ? !other->local || other->as_columns != write->as_columns
               : write->memory < links->compiler->schedule->leaf_count &&
                     mci_shares_memory(links->compiler, write->memory, other->memory)) {
         return false;
@@ -141,6 +163,8 @@ static bool extend(chain *links, const mci_stage *stage) {
   if (!stage->chain &&
       (stage->outputs.count ? add_kernel(links, stage) : add_library_call(links, stage->root)) &&
       blocks_are_independent(links)) {
+    links->has_library_call |= stage->outputs.count == 0;
+    links->writes_columns |= links->accesses.items[links->accesses.count - 1].as_columns;
     return true;
   }
   links->accesses.count = known;
@@ -184,6 +208,10 @@ static void chain_for_cache(mci_compiler *compiler, const int *order) {
     chain links = {compiler, node->shape[0], choose_block_rows(node, block_bytes),
                    .reads_whole_rows = reduces};
     const int64_t blocks = links.rows / links.block_rows;
+    const int64_t column_rows = choose_block_rows(node, COLUMNS_GROWTH * block_bytes);
+    /* The library calls are known to take block_rows, so these must be aligned as well. */
+    const bool as_aligned = column_rows % 2 == 0 || links.block_rows % 2;
+    links.column_rows = as_aligned ? column_rows : links.block_rows;
     if (blocks < LEAST_BLOCKS || (reduces && bytes / blocks < LEAST_BLOCK_BYTES) ||
         !extend(&links, seed))
       continue;
@@ -193,6 +221,7 @@ static void chain_for_cache(mci_compiler *compiler, const int *order) {
       end++;
     while (first > 0 && end - first < MAX_CHAIN && extend(&links, &stages[order[first - 1]]))
       first--;
+    if (links.writes_columns) links.block_rows = links.column_rows;
     if (end - first > 1) link_stages(&links, order, first, end);
   }
 }
@@ -256,9 +285,10 @@ void mci_find_chains(mci_compiler *compiler, int *order) {
 }
 
 void mci_cut_to_block(const mci_stage *stage, mci_kernel *kernel) {
-  kernel->extent[0] = stage->block_rows;
+  const int loop = row_loop(stage, stage->blocks * stage->block_rows);
+  kernel->extent[loop] = stage->block_rows;
   kernel->fixed_shape = false;
   if (stage->root == MCI_NEVER) kernel->repeats = stage->blocks - 1;
   for (int i = 0; i < kernel->forms.count; i++)
-    kernel->forms.items[i].block_step = kernel->forms.items[i].stride[0] * stage->block_rows;
+    kernel->forms.items[i].block_step = kernel->forms.items[i].stride[loop] * stage->block_rows;
 }

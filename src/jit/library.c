@@ -125,17 +125,39 @@ void mci_store_input(mci_compiler *compiler, int vertex, const int64_t *layout,
   find_window(compiler, vertex, 0, window);
 }
 
+static const int64_t *row_major_layout(mci_compiler *compiler, const mci_node *call,
+                                       const mci_node *data) {
+  (void)call;
+  int64_t *strides = MCI_ALLOCATE(compiler->pool, int64_t, data->rank);
+  mci_dense_strides(data->rank, data->shape, strides);
+  return strides;
+}
+
+/* The host takes columns through a tile in cache. That is quicker than having the kernels on either
+ * side transpose them, unless they lie as rows already. */
+static bool stays_in_columns(mci_compiler *compiler, const mci_vertex *call) {
+  enum { LEAST_COLUMNS = 32, LEAST_POINTS = 1 << 16, MOST_LENGTH = 8192 };
+  const mci_node *node = call->node;
+  const int axis = (int)node->parameters[0], last = node->rank - 1;
+  mci_window input;
+  return compiler->target->dialect == MCI_HOST_DIALECT && axis < last &&
+         node->shape[last] >= LEAST_COLUMNS && node->count >= LEAST_POINTS &&
+         node->parameters[1] <= MOST_LENGTH &&
+         !(mci_find_window(compiler, call->operands[0], &input) && input.strides[axis] == 1);
+}
+
 static void prepare_fft(mci_compiler *compiler, mci_vertex *call) {
   mci_window *input = MCI_ALLOCATE(compiler->pool, mci_window, 1);
   const mci_node *node = call->node;
   call->stored = true;
-  call->layout = natural_layout(compiler, node, node);
+  const int64_t *(*const layout)(mci_compiler *, const mci_node *, const mci_node *) =
+      stays_in_columns(compiler, call) ? row_major_layout : natural_layout;
+  call->layout = layout(compiler, node, node);
   call->inputs = input;
   mci_fft unused;
   if (!mci_find_window(compiler, call->operands[0], input) ||
       !describe_fft(compiler, node, input, call->layout, true, 0, &unused)) {
-    mci_store_input(compiler, call->operands[0], natural_layout(compiler, node, node->operands[0]),
-                    input);
+    mci_store_input(compiler, call->operands[0], layout(compiler, node, node->operands[0]), input);
   }
   mci_vertex_at(compiler, input->vertex)->feeds_library = true;
 }

@@ -164,6 +164,24 @@ static void place(region *live, mci_buffer *buffers, int id) {
   if (buffer->offset + buffer->bytes > *live->bytes) *live->bytes = buffer->offset + buffer->bytes;
 }
 
+static bool is_aligned_in_each_block(const mci_compiler *compiler, const mci_address *address) {
+  return mci_is_aligned_buffer(compiler, address->buffer) &&
+         address->offset % MCI_FULL_ALIGNMENT == 0 &&
+         (address->block_step % MCI_FULL_ALIGNMENT == 0 ||
+          compiler->schedule->buffers.items[address->buffer].per_block);
+}
+
+/* An odd number of half spectra would misalign the next block, but a temporary that holds only one
+ * block stays where it is. FFTW is up to three times as fast when it knows that. */
+static void realign_ffts(mci_compiler *compiler) {
+  for (int at = 0; at < compiler->schedule->tasks.count; at++) {
+    mci_task *task = &compiler->schedule->tasks.items[at];
+    if (task->kind != MCI_FFT_TASK || !task->chain) continue;
+    task->fft.aligned |= is_aligned_in_each_block(compiler, &task->operands[0]) &&
+                         is_aligned_in_each_block(compiler, &task->operands[1]);
+  }
+}
+
 void mci_lay_out_workspace(mci_compiler *compiler) {
   mci_schedule *schedule = compiler->schedule;
   const mci_task *tasks = schedule->tasks.items;
@@ -193,4 +211,5 @@ void mci_lay_out_workspace(mci_compiler *compiler) {
       place(buffers[id].per_block ? &own : &shared, buffers, id);
     }
   }
+  if (compiler->target->dialect == MCI_HOST_DIALECT) realign_ffts(compiler);
 }

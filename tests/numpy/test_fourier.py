@@ -22,6 +22,17 @@ def test_norms(name):
             check(getattr(mc, name)(x, n=n, norm=norm), getattr(scipy.fft, name)(x, n, norm=norm))
 
 
+def test_batches_of_short_real_rows():
+    for n in (32, 64, 128, 256):
+        for x in (sample(np.float32, 2, 41, n + 2)[:, 1:, :n], sample(np.float32, 41, n + 1)[:, :n]):
+            check(mc.rfft(x), scipy.fft.rfft(x))
+
+
+def test_large_batches_of_columns():
+    x = sample(np.float32, 2, 130, 263)
+    check(mc.irfft(mc.rfft(x, n=140, axis=1), axis=1), np.pad(x, ((0, 0), (0, 10), (0, 0))))
+
+
 @variants()
 def test_two_axes(variant):
     x = variant.sample(7, 12)

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/shape.h"
 #include "exec/host/fft_methods.h"
+#include "exec/host/fft_pairs.h"
 #include "exec/host/fftw.h"
 #include "exec/host/parallel.h"
 
@@ -33,6 +34,8 @@ typedef struct {
   /* Rows need not be aligned alike (those of a half spectrum seldom are), so there is a plan for
    * each alignment that occurs. */
   void *full_plans[ALIGNMENTS], *tail_plans[ALIGNMENTS];
+  bool paired; /* `fft` is then the complex problem that stands for a real one. */
+  mci_pair_roots roots;
 } direct_plan;
 
 static void lay_out_blocks(direct_plan *plan) {
@@ -135,6 +138,7 @@ static void transform_blocks(const void *context, int64_t begin, int64_t end) {
   const fft_call *call = context;
   const direct_plan *plan = call->plan;
   const int64_t across = plan->axes[plan->rank - 1].size;
+  const int64_t row_bytes = mci_fft_row_offsets(&plan->fft, 1).output;
   for (int64_t block = begin; block < end; block++) {
     mci_fft_sides offsets = {0};
     int64_t rest = block;
@@ -147,8 +151,11 @@ static void transform_blocks(const void *context, int64_t begin, int64_t end) {
     const bool is_tail = plan->tail_rows && block % across == across - 1;
     void *const *plans = is_tail ? plan->tail_plans : plan->full_plans;
     char *input = call->input + offsets.input, *output = call->output + offsets.output;
-    fetch_rows(&plan->fft, is_tail ? plan->tail_rows : plan->block_rows, input);
+    const int64_t rows = is_tail ? plan->tail_rows : plan->block_rows;
+    fetch_rows(&plan->fft, rows, input);
     mci_fftw_execute(&plan->fft, plans[alignment_at(plan, offsets)], input, output);
+    for (int64_t row = 0; plan->paired && row < rows; row++)
+      mci_unpair_row(&plan->roots, (float *)(output + row * row_bytes), plan->fft.length);
   }
 }
 
@@ -164,6 +171,7 @@ mc_status mci_plan_direct_fft(const mci_fft *fft, mci_host_fft_plan **plan) {
   direct_plan *made = malloc(sizeof *made);
   if (!made) return mci_out_of_memory();
   *made = (direct_plan){.base = {.base.resource = {1, destroy_plan}, .run = run}, .fft = *fft};
+  made->paired = mci_pair_samples(&made->fft, &made->roots);
   lay_out_blocks(made);
   if (!plan_blocks(made)) {
     destroy_plan(&made->base.base.resource);
