@@ -71,7 +71,7 @@ class Files:
         return f"{inputs[0].dtype.kind}{inputs[0].itemsize * 8}: {', '.join(shapes)}"
 
 
-def find_fault(result: Array, reference: Array) -> str | None:
+def find_fault(result: Array, reference: Array, tolerance: float | None = None) -> str | None:
     """What is wrong with a result, if anything is."""
     if result.shape != reference.shape:
         return f"shape {result.shape} instead of {reference.shape}"
@@ -83,7 +83,7 @@ def find_fault(result: Array, reference: Array) -> str | None:
 
     got, wanted = np.ravel(result), np.ravel(reference)
     typical = np.abs(wanted[:_CHUNK]).mean()
-    tolerance = TOLERANCES[reference.dtype.name]
+    tolerance = tolerance or TOLERANCES[reference.dtype.name]
     for start in range(0, wanted.size, _CHUNK):
         part = slice(start, start + _CHUNK)
         error = float((np.abs(got[part] - wanted[part]) / (np.abs(wanted[part]) + typical)).max())

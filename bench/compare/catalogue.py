@@ -16,6 +16,7 @@ class Group(Enum):
     SMALL = "Small run"
     OTHER = "Other expressions"
     CONTRACTIONS = "Contractions"
+    SIGNALS = "Signals and order"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Workload:
     expression: str
     target: float = 1.0  # for the fastest peer's time over matc's
     group: Group = Group.OTHER
+    peer_tolerance: float | None = None  # in place of the usual one, to which matc is still held
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,14 @@ _OTHER = (
     ("matmul_4x4", "matrix_product", "matmul(a, b)"),
 )
 
+_SIGNALS = (
+    ("radar", "radar", "pulse compression, canceller, Doppler FFT and CFAR", 1.5),
+    ("spectrogram", "spectrogram", "spectrogram(x)", 1.5),
+    ("resample", "resample_by_three_quarters", "resample(x, 3 * n / 4)", 0.9),
+    ("convolve", "convolve", "convolve(x, taps)", 0.9),
+    ("sort", "sort", "sort(x)", 0.9),
+)
+
 WORKLOADS = {
     workload.name: workload
     for workload in (
@@ -90,5 +100,8 @@ WORKLOADS = {
             Workload(name, name, text, group=Group.CONTRACTIONS)
             for name, text in CONTRACTIONS.items()
         ),
+        *(Workload(*row, Group.SIGNALS) for row in _SIGNALS),
+        # A plain running sum in f32 drifts, and should set the bar all the same.
+        Workload("cumsum", "cumsum", "cumsum(x)", 0.9, Group.SIGNALS, peer_tolerance=1e-2),
     )
 }

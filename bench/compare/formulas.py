@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
+from signals import Signals
+
 Array: TypeAlias = Any  # whichever library's
 
 EPSILON = 1e-5
@@ -27,7 +29,7 @@ def contraction(library: Any, subscripts: str) -> Callable[..., Array]:
     return partial(library.einsum, subscripts, **options)
 
 
-class Formulas:
+class Formulas(Signals):
     def __init__(self, library: Any, erf: Callable[..., Array], permute: Callable[..., Array]):
         """`library` has NumPy's names for everything but the other two arguments."""
         self.library = library

@@ -29,7 +29,7 @@ def load(library: Library, workload: Workload, folder: Path, calls: list[Call]) 
             cells.append(Cell("wrong" if fault else "ok", variant=variant, detail=fault or ""))
         except Exception as error:  # One broken variant must not cost the other.
             cells.append(Cell("failed", variant=variant, detail=summarise(error)))
-    return cells
+    return cells or [Cell("n/a")]
 
 
 def main() -> None:

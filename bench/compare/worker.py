@@ -68,7 +68,7 @@ def load(peer: ModuleType, workload: Workload, folder: Path, calls: list["Call"]
         for call in peer.calls(workload.formula, files.load_inputs(), out):
             out[...] = 0
             # This call also compiles, which keeps that out of the timing.
-            fault = find_fault(call.result(out), reference)
+            fault = find_fault(call.result(out), reference, workload.peer_tolerance)
             cells.append(Cell("wrong" if fault else "ok", variant=call.variant, detail=fault or ""))
             calls.append(call)
             settle(call)

@@ -156,6 +156,35 @@ static mc_expr einsum_tucker(const mc_tensor *inputs) {
   return mc_einsum_n("abc,ia,jb,kc->ijk", inputs, 4);
 }
 
+/* Each cell's power over the mean of those around it. signals.py has the same constants. */
+static mc_expr radar(const mc_tensor *inputs) {
+  const mc_tensor echoes = inputs[0], waveform = inputs[1];
+  const int64_t pulses = mc_size(echoes, 1);
+  const mc_expr matched = mc_mul(waveform, mc_hamming(MC_F32, mc_count(waveform)));
+  const mc_expr moving = mc_diff(mc_correlate(echoes, matched, MC_VALID), MC_N(2), MC_AXIS(1));
+  const mc_expr taper = mc_expand_dims(mc_hamming(MC_F32, pulses - 2), 1);
+  const mc_expr power = mc_abs2(mc_fft(mc_mul(moving, taper), MC_AXIS(1), MC_N(pulses)));
+  const mc_expr ring =
+      mc_pad(mc_zeros(MC_F32, MC_SHAPE(3, 5)), MC_SHAPE(1, 1, 4, 4), MC_FILL(1.0 / 50));
+  return mc_div(power, mc_convolve2d(power, ring, MC_SAME));
+}
+
+static mc_expr spectrogram(const mc_tensor *inputs) { return mc_spectrogram(inputs[0]).Sxx; }
+
+static mc_expr resample_by_three_quarters(const mc_tensor *inputs) {
+  return mc_resample(inputs[0], mc_count(inputs[0]) * 3 / 4);
+}
+
+static mc_expr convolve(const mc_tensor *inputs) { return mc_convolve(inputs[0], inputs[1]); }
+
+static mc_expr sort(const mc_tensor *inputs) { return mc_sort(inputs[0]); }
+
+static mc_expr cumsum(const mc_tensor *inputs) { return mc_cumsum(inputs[0]); }
+
+static mc_expr lfilter(const mc_tensor *inputs) {
+  return mc_lfilter(mc_linspace(MC_F32, 0.5, 0.25, 3), mc_linspace(MC_F32, 1, 0.25, 3), inputs[0]);
+}
+
 /* An input between -1 and 1. */
 #define UNIT(...) \
   { {__VA_ARGS__}, -1, 1 }
@@ -217,6 +246,13 @@ const workload workloads[] = {
      MC_F32,
      {UNIT(192, 192, 192), UNIT(48, 192), UNIT(48, 192), UNIT(48, 192)}},
 
+    {"radar", radar, HOST, MC_C64, {UNIT(16, 128, 9000), UNIT(1000)}},
+    {"spectrogram", spectrogram, HOST, MC_F32, {UNIT(1 << 24)}},
+    {"resample", resample_by_three_quarters, HOST, MC_F32, {UNIT(1 << 22)}},
+    {"convolve", convolve, HOST, MC_F32, {UNIT(1 << 22), UNIT(1000)}},
+    {"sort", sort, HOST, MC_F32, {UNIT(1 << 22)}},
+    {"cumsum", cumsum, HOST, MC_F32, {UNIT(1 << 24)}},
+
     /* A GPU's L2 cache holds tens of megabytes, and a launch takes a few microseconds to reach full
      * speed. The large ones move about a gigabyte or more, so that neither counts. */
     {"copy", identity, CUDA, MC_F32, {UNIT(1 << 28)}},
@@ -256,6 +292,9 @@ const workload workloads[] = {
      CUDA,
      MC_F32,
      {UNIT(256, 256, 256), UNIT(128, 256), UNIT(128, 256), UNIT(128, 256)}},
+    {"sort", sort, CUDA, MC_F32, {UNIT(1 << 26)}},
+    {"cumsum", cumsum, CUDA, MC_F32, {{{1 << 27}, 0, 1}}},
+    {"lfilter", lfilter, CUDA, MC_F32, {UNIT(16, 1 << 23)}},
 };
 
 const int workload_count = sizeof workloads / sizeof workloads[0];

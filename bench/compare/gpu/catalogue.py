@@ -49,5 +49,8 @@ WORKLOADS = {
         Workload("matmul", "matmul(b + 2, d)", "matmul"),
         Workload("nearest", "the least squared distance to a centre", "nearest"),
         *(Workload(name, subscripts, name) for name, subscripts in CONTRACTIONS.items()),
+        Workload("sort", "sort(x)", "sort"),
+        Workload("cumsum", "cumsum(x)", "cumsum"),
+        Workload("lfilter", "a second-order recursive filter", "lfilter"),
     )
 }

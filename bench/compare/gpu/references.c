@@ -221,6 +221,44 @@ static double complex einsum_tucker(const pattern *inputs, int64_t index) {
   return contraction("abc,ia,jb,kc->ijk", inputs, index);
 }
 
+/* How often an element of the period is among the first `count`. */
+static int64_t occurrences(const pattern *x, int64_t element, int64_t count) {
+  return count / x->period + (element < count % x->period);
+}
+
+/* Bisects for the least value that has more than `index` elements at or below it. */
+static double complex sort(const pattern *x, int64_t index) {
+  double low = -2, high = 2;
+  while (high - low > 1e-9) {
+    const double middle = (low + high) / 2;
+    int64_t below = 0;
+    for (int64_t i = 0; i < x->period; i++)
+      below += (double)x->values[i] <= middle ? occurrences(x, i, x->count) : 0;
+    *(below > index ? &high : &low) = middle;
+  }
+  return high;
+}
+
+static double complex cumsum(const pattern *x, int64_t index) {
+  double total = 0;
+  for (int64_t i = 0; i < x->period; i++)
+    total += (double)x->values[i] * (double)occurrences(x, i, index + 1);
+  return total;
+}
+
+/* The poles have size 1/2, so what came more than MEMORY samples before has died away. */
+static double complex lfilter(const pattern *x, int64_t index) {
+  enum { MEMORY = 64 };
+  const int64_t column = index % x->columns;
+  double y = 0, first = 0, second = 0;
+  for (int64_t i = index - (column < MEMORY ? column : MEMORY); i <= index; i++) {
+    y = 0.5 * at(x, i) + first;
+    first = 0.375 * at(x, i) - 0.625 * y + second;
+    second = 0.25 * at(x, i) - 0.25 * y;
+  }
+  return y;
+}
+
 const reference *find_reference(const char *workload_name) {
   static const reference references[] = {
       {"copy", identity, 1 << 20},
@@ -244,6 +282,9 @@ const reference *find_reference(const char *workload_name) {
       {"einsum_heads", einsum_heads, 1 << 20},
       {"einsum_shuffled", einsum_shuffled, 1 << 16},
       {"einsum_tucker", einsum_tucker, 16},
+      {"sort", sort, 64},
+      {"cumsum", cumsum, 1 << 10},
+      {"lfilter", lfilter, 1 << 18},
   };
   for (size_t i = 0; i < sizeof references / sizeof references[0]; i++) {
     if (strcmp(references[i].workload, workload_name) == 0) return &references[i];

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 import cupy
+import cupyx.scipy.signal
 import cupyx.scipy.special
 
 from formulas import Array, Formulas
 from gpu.clocks import EventClock
 from gpu.library import NoDeviceError, tiled
+from signals import LOWPASS
 
 _BLACK_SCHOLES = """
 const float spread = volatility * sqrtf(years);
@@ -49,6 +51,9 @@ class Peer:
         return tiled(cupy, cupy.asarray(pattern), shape).copy()
 
     def variants(self, formula: str) -> dict[str, Callable[..., Array]]:
+        if formula == "lfilter":
+            b, a = (cupy.asarray(each, "float32") for each in LOWPASS)
+            return {"": lambda x: cupyx.scipy.signal.lfilter(b, a, x)}
         found = {"kernel": kernel} if (kernel := _fused().get(formula)) else {}
         # Operators would store every offset of every point from every centre, twice: 64 GiB.
         if formula != "nearest":

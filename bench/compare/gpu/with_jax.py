@@ -26,6 +26,8 @@ class Peer:
         return jax.jit(lambda x: tiled(jnp, x, shape))(jax.device_put(pattern, self.device))
 
     def variants(self, formula: str) -> dict[str, Callable[..., Array]]:
+        if formula == "lfilter":  # It has no recursive filter.
+            return {}
         return {"": jax.jit(getattr(Formulas(jnp, jax.lax.erf, jnp.transpose), formula))}
 
     def to_host(self, result: Array) -> Array:

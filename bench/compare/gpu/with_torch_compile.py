@@ -27,6 +27,8 @@ class Peer:
         return tiled(torch, torch.from_numpy(pattern).to(self.device), shape).clone()
 
     def variants(self, formula: str) -> dict[str, Callable[..., Array]]:
+        if formula == "lfilter":  # It has no recursive filter.
+            return {}
         return {"": compile_formula(formula)}
 
     def to_host(self, result: Array) -> Array:

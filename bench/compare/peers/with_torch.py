@@ -7,6 +7,7 @@ import torch
 from formulas import CONTRACTIONS, Array, contraction
 from peers import THREADS, Call
 from peers.in_place import InPlace
+from signals import Signals
 
 torch.set_num_threads(THREADS)
 _INFERENCE = torch.inference_mode()
@@ -45,7 +46,20 @@ class WithTorch(InPlace):
         torch.tanh(a, out=out).addcmul_(torch.sin(a), torch.cos(b))
 
 
+class TorchSignals(Signals):
+    library = torch
+
+    def frames(self, x: Array, length: int, hop: int) -> Array:
+        return x.unfold(0, length, hop)
+
+    def power(self, z: Array) -> Array:
+        return (z.real * z.real).addcmul_(z.imag, z.imag)
+
+
 def calls(formula: str, inputs: list[Array], out: Array) -> Iterator[Call]:
+    if hasattr(TorchSignals, formula):
+        yield Call(getattr(TorchSignals(), formula), tuple(map(torch.from_numpy, inputs)))
+        return
     if formula in CONTRACTIONS:
         yield Call(contraction(torch, CONTRACTIONS[formula]), tuple(map(torch.from_numpy, inputs)))
         return
