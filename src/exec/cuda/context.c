@@ -150,6 +150,7 @@ static mc_status set_up(mci_cuda_device *device) {
   device->primary = retain_if_primary(device);
   pthread_mutex_init(&device->spare_events.lock, NULL);
   pthread_mutex_init(&device->blas.lock, NULL);
+  pthread_mutex_init(&device->solver.lock, NULL);
   pthread_mutex_init(&device->graphs.lock, NULL);
   pthread_mutex_init(&device->base.lock, NULL);
   pthread_mutex_init(&device->base.spare_lock, NULL);

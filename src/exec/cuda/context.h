@@ -33,6 +33,13 @@ typedef struct mci_cuda_device {
   } blas;
 
   struct {
+    pthread_mutex_t lock; /* It is taken before that of `blas`. */
+    struct cusolverDnContext *handle;
+    struct gesvdjInfo *svd;
+    struct syevjInfo *eigh;
+  } solver;
+
+  struct {
     pthread_mutex_t lock;
     struct mci_cuda_graph *first;
     CUstream feed; /* It gathers the work that replays wait for; NULL before the first capture. */

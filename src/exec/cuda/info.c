@@ -2,6 +2,7 @@
 
 #include <cublas_v2.h>
 #include <cufft.h>
+#include <cusolverDn.h>
 #include <stdio.h>
 
 #include "exec/cuda/compiler.h"
@@ -110,6 +111,7 @@ mc_status mci_cuda_report(mci_text *text) {
   mci_report_nvrtc(text);
   report_library(text, "cuFFT", "libcufft", CUFFT_VER_MAJOR, "cufftGetProperty");
   report_library(text, "cuBLAS", "libcublas", CUBLAS_VER_MAJOR, "cublasGetProperty");
+  report_library(text, "cuSOLVER", "libcusolver", CUSOLVER_VER_MAJOR, "cusolverGetProperty");
   for (int index = 0; index < gpus; index++) {
     if (report_gpu(text, index) != MC_OK) {
       mci_print(text, "\nGPU %d: %s\n", index, mci_pending_cause());

@@ -6,6 +6,7 @@
 #include "core/graph.h"
 #include "core/shape.h"
 #include "exec/cuda/memory.h"
+#include "exec/cuda/solver.h"
 #include "exec/cuda/stages.h"
 #include "kernels/product_source.h"
 
@@ -32,14 +33,14 @@ static void load(void) {
                            &cublas.problem);
 }
 
-static mc_status check(cublasStatus_t result, const char *call) {
+mc_status mci_check_blas(int result, const char *call) {
   if (result == CUBLAS_STATUS_SUCCESS) return MC_OK;
   const mc_status status = result == CUBLAS_STATUS_ALLOC_FAILED ? MC_ERROR_MEMORY : MC_ERROR_DEVICE;
-  return mci_fail(status, "%s: %s (cuBLAS error %d)", call, cublas.cublasGetStatusString(result),
-                  (int)result);
+  return mci_fail(status, "%s: %s (cuBLAS error %d)", call,
+                  cublas.cublasGetStatusString((cublasStatus_t)result), result);
 }
 
-#define CUBLAS(name, ...) check(cublas.name(__VA_ARGS__), #name)
+#define CUBLAS(name, ...) mci_check_blas((int)cublas.name(__VA_ARGS__), #name)
 
 static mc_status create_handle(mci_cuda_device *device) {
   cublasHandle_t handle;
@@ -49,7 +50,7 @@ static mc_status create_handle(mci_cuda_device *device) {
     mci_cuda_reclaim(device);
     result = cublas.cublasCreate(&handle);
   }
-  MCI_TRY(check(result, "cublasCreate"));
+  MCI_TRY(mci_check_blas((int)result, "cublasCreate"));
   device->blas.handle = handle;
   /* Otherwise the partial sums of a product of halves may be rounded to halves. */
   return CUBLAS(cublasSetMathMode, handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
@@ -234,19 +235,29 @@ static mc_status lend_workspace(const mci_queue *queue, cublasHandle_t handle) {
   return CUBLAS(cublasSetWorkspace, handle, workspace, bytes);
 }
 
+mc_status mci_give_back_blas(const mci_queue *queue, mc_status status) {
+  mci_cuda_device *device = mci_cuda_device_of(queue->device);
+  /* The caller may destroy its stream once the run returns. This also drops the workspace. */
+  cublas.cublasSetStream(device->blas.handle, device->base.own.stream);
+  pthread_mutex_unlock(&device->blas.lock);
+  return status;
+}
+
+mc_status mci_take_blas(const mci_queue *queue, cublasHandle_t *handle) {
+  mci_cuda_device *device = mci_cuda_device_of(queue->device);
+  pthread_mutex_lock(&device->blas.lock);
+  *handle = device->blas.handle;
+  mc_status status = CUBLAS(cublasSetStream, *handle, queue->stream);
+  if (status == MC_OK && queue->graph) status = lend_workspace(queue, *handle);
+  return status == MC_OK ? MC_OK : mci_give_back_blas(queue, status);
+}
+
 mc_status mci_cuda_matmul(const mci_executor *executor, const mci_matmul *matmul,
                           const mci_matmul_arguments *arguments) {
-  mci_cuda_device *device = mci_cuda_device_of(executor->queue.device);
   mci_cuda_visit visit;
   MCI_TRY(mci_cuda_enter_queue(&executor->queue, &visit));
-  pthread_mutex_lock(&device->blas.lock);
-  cublasHandle_t handle = device->blas.handle;
-  mc_status status = CUBLAS(cublasSetStream, handle, executor->queue.stream);
-  if (status == MC_OK && executor->queue.graph) status = lend_workspace(&executor->queue, handle);
-  if (status == MC_OK)
-    status = multiply_batches(&(products){executor, handle, matmul, .arguments = arguments});
-  /* The caller may destroy its stream once the run returns. This also drops the workspace. */
-  cublas.cublasSetStream(handle, device->base.own.stream);
-  pthread_mutex_unlock(&device->blas.lock);
+  products batch = {executor, .matmul = matmul, .arguments = arguments};
+  mc_status status = mci_take_blas(&executor->queue, &batch.handle);
+  if (status == MC_OK) status = mci_give_back_blas(&executor->queue, multiply_batches(&batch));
   return mci_cuda_leave(visit, status);
 }

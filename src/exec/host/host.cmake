@@ -59,7 +59,9 @@ if(MATC_WITH_OPENBLAS)
   matc_require(OpenBLAS libopenblas-openmp-dev MATC_WITH_OPENBLAS
                MATC_OPENBLAS_LIBRARY MATC_OPENBLAS_INCLUDE_DIR)
 
-  target_sources(matc PRIVATE ${CMAKE_CURRENT_LIST_DIR}/blas.c ${CMAKE_CURRENT_LIST_DIR}/matmul.c)
+  foreach(name blas lapack matmul matrix_steps)
+    target_sources(matc PRIVATE ${CMAKE_CURRENT_LIST_DIR}/${name}.c)
+  endforeach()
   target_compile_definitions(matc PRIVATE MATC_WITH_OPENBLAS)
   target_include_directories(matc SYSTEM PRIVATE ${MATC_OPENBLAS_INCLUDE_DIR})
   target_link_libraries(matc PRIVATE ${MATC_OPENBLAS_LIBRARY})

@@ -206,6 +206,9 @@ cublasStatus_t gemm_of_types(const char *name, cublasHandle_t handle, cudaDataTy
 }
 
 }  // namespace
+
+Stream &stream_of(cublasHandle_t handle) { return current_stream(current_session(handle).stream); }
+
 }  // namespace simulator
 
 using namespace simulator;

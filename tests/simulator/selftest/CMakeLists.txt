@@ -1,5 +1,6 @@
 add_executable(matc_simulator_selftest
-  fixture.cpp capture_test.cpp driver_test.cpp kernel_test.cpp library_test.cpp order_test.cpp)
+  fixture.cpp capture_test.cpp driver_test.cpp kernel_test.cpp library_test.cpp order_test.cpp
+  solver_test.cpp)
 target_compile_features(matc_simulator_selftest PRIVATE cxx_std_17)
 target_include_directories(matc_simulator_selftest SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(matc_simulator_selftest PRIVATE
