@@ -52,7 +52,8 @@ mc_status mci_describe_job(const mci_procedure_call *call, mci_matrix_job *job) 
 static void size_areas(mci_matrix_job *job) {
   const int64_t element = mci_element_bytes(job), m = job->m, n = job->n, word = sizeof(u64);
   const int64_t shorter = shorter_side(job), integer = sizeof(i32);
-  const bool solves = job->sides > 0, forms_q = job->routine == MCI_QR && !job->batched;
+  const bool solves = job->sides > 0 || job->routine == MCI_CHOLESKY;
+  const bool forms_q = job->routine == MCI_QR && !job->batched;
   /* A batched SVD has no reduced form, and wants room for the vectors even if it gives none. */
   const bool has_vectors = job->routine == MCI_SVD || (is_svd(job) && job->batched);
   i64 *size = job->size;
@@ -128,15 +129,19 @@ static mc_status load(const mci_matrix_work *work) {
   return take_step(work, mci_step_load_matrix, job->n, job->m);
 }
 
-static mc_status solve(const mci_matrix_work *work) {
-  const int64_t n = work->job.n;
-  MCI_TRY(take_step(work, mci_step_load_side, work->job.sides, n));
-  MCI_TRY(take_step(work, mci_step_load_probe, 1, n));
-  MCI_TRY(work->library->lu(work));
+/* Solves for the sides and the probe, and gathers what the verdict on singularity needs. */
+static mc_status substitute(const mci_matrix_work *work) {
   MCI_TRY(work->library->substitute(work, false));
-  MCI_TRY(take_step(work, mci_step_turn_probe, 1, n));
+  MCI_TRY(take_step(work, mci_step_turn_probe, 1, work->job.n));
   MCI_TRY(work->library->substitute(work, true));
-  MCI_TRY(take_step(work, mci_step_weigh_pivot, 1, n));
+  return take_step(work, mci_step_weigh_pivot, 1, work->job.n);
+}
+
+static mc_status solve(const mci_matrix_work *work) {
+  MCI_TRY(take_step(work, mci_step_load_side, work->job.sides, work->job.n));
+  MCI_TRY(take_step(work, mci_step_load_probe, 1, work->job.n));
+  MCI_TRY(work->library->lu(work));
+  MCI_TRY(substitute(work));
   return store_area(work, 0, MCI_SIDES, MCI_SCALED_BACK);
 }
 
@@ -158,10 +163,16 @@ static mc_status lu(const mci_matrix_work *work) {
 
 static mc_status cholesky(const mci_matrix_work *work) {
   MCI_TRY(work->library->cholesky(work));
-  MCI_TRY(take_step(work, mci_step_check_pivot, 1, work->job.n));
   mci_matrix_step factor = copy_of(work, 0, MCI_FACTORS, MCI_LOWER_PART);
   factor.transposed = factor.conjugated = work->job.upper;
-  return store(work, 0, factor);
+  MCI_TRY(store(work, 0, factor));
+  /* Rounding can leave a singular matrix with pivots that are all positive. */
+  const int64_t n = work->job.n;
+  MCI_TRY(take_step(work, mci_step_measure_diagonal, 1, n));
+  MCI_TRY(take_step(work, mci_step_split_factor, n, n));
+  MCI_TRY(take_step(work, mci_step_square_pivot, 1, n));
+  MCI_TRY(take_step(work, mci_step_load_probe, 1, n));
+  return substitute(work);
 }
 
 static mc_status qr(const mci_matrix_work *work) {

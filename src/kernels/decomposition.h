@@ -60,10 +60,10 @@ typedef struct {
   i64 at[MCI_AREAS], size[MCI_AREAS];      /* in bytes: where each starts, and a matrix's part */
 } mci_matrix_job;
 
-/* In the order in which they come. */
 /* clang-format off */
 #define MCI_MATRIX_STEPS(X)                                                                 \
   X(measure_piece) X(measure_matrix) X(measure_column) X(point) X(load_matrix) X(load_side) \
+  X(measure_diagonal) X(split_factor) X(square_pivot)                                       \
   X(load_probe) X(turn_probe) X(weigh_pivot) X(check_pivot) X(store_matrix) X(store_value)  \
   X(store_position) X(store_reflected) X(store_determinant) X(judge)
 /* clang-format on */

@@ -156,6 +156,23 @@ STEP(point) {
       at->address + (u64)(at->job->at[area] + at->slot * at->job->size[area]);
 }
 
+/* These three rewrite a Cholesky factor as the L and U of the matrix scaled to a diagonal of ones,
+ * so that it can be probed as any other. */
+STEP(measure_diagonal) { AREA(f64, MCI_COLUMN_SCALES)[j] = 1 / sqrt(input_at(at, j, j).real); }
+
+STEP(split_factor) {
+  if (j <= i) return;
+  const f64 *scales = AREA(f64, MCI_COLUMN_SCALES), pivot = factor_at(at, i, i).real * scales[i];
+  const entry x = scaled(factor_at(at, j, i), scales[j]);
+  put(at, AREA(char, MCI_FACTORS), i * at->job->m + j, scaled(x, 1 / pivot));
+  put(at, AREA(char, MCI_FACTORS), j * at->job->m + i, scaled(conjugate(x), pivot));
+}
+
+STEP(square_pivot) {
+  const f64 pivot = factor_at(at, j, j).real * AREA(f64, MCI_COLUMN_SCALES)[j];
+  put(at, AREA(char, MCI_FACTORS), j * at->job->m + j, entry_of(pivot * pivot, 0));
+}
+
 /* The next three find out whether a matrix is singular to working precision. Let A x = z for an
  * arbitrary z, and (L U)^H y = sign(x). An error E in L U then changes the sum of |x| by y^H E x,
  * and rounding makes errors in proportion to each product l[i][k] u[k][j]. The matrix is singular
@@ -167,7 +184,7 @@ STEP(load_probe) {
   const f64 size = 0.5 + (f64)(i64)(bits >> 11) * 0x1p-53;
   put(at, AREA(char, MCI_SIDES), at->job->sides * at->job->n + j,
       entry_of(bits >> 35 & 1 ? size : -size, 0));
-  AREA(i32, MCI_NO_PIVOTS)[j] = (i32)(j + 1);
+  AREA(i32, MCI_PIVOTS)[j] = AREA(i32, MCI_NO_PIVOTS)[j] = (i32)(j + 1);
 }
 
 HELPER entry probe_at(const matrix_view *at, i64 row) {
@@ -194,10 +211,6 @@ STEP(weigh_pivot) {
 /* Whether a pivot is only what rounding left of the terms that cancelled in it. */
 STEP(check_pivot) {
   const f64 pivot = squared(factor_at(at, j, j)), noise = noise_level(at);
-  if (at->job->routine == MCI_CHOLESKY) {
-    AREA(f64, MCI_TERMS)[j] = !(pivot > noise * input_at(at, j, j).real);
-    return;
-  }
   f64 terms = 0;
   for (i64 k = 0; k < j; k++) terms += squared(times(factor_at(at, j, k), factor_at(at, k, j)));
   AREA(f64, MCI_TERMS)[j] = pivot < noise * noise * terms;
@@ -217,10 +230,9 @@ HELPER bool is_singular(const matrix_view *at) {
 
 STEP(judge) {
   const i64 routine = at->job->routine;
-  const bool solves = routine == MCI_SOLVE || routine == MCI_INV;
-  const bool can_fail = solves || routine == MCI_CHOLESKY || routine >= MCI_SVD;
-  const bool failed = (can_fail && *AREA(i32, MCI_INFO) != 0) || (solves && is_singular(at)) ||
-                      (routine == MCI_CHOLESKY && sum_of_terms(at) != 0);
+  const bool probed = routine == MCI_SOLVE || routine == MCI_INV || routine == MCI_CHOLESKY;
+  const bool refused = (probed || routine >= MCI_SVD) && *AREA(i32, MCI_INFO) != 0;
+  const bool failed = refused || (probed && is_singular(at));
   const i64 sign = *AREA(f64, MCI_SCALE) == 0 ? -1 : failed;
   ((i64 *)at->output)[at->number] = sign * (at->number + 1);
 }

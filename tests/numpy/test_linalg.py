@@ -46,7 +46,9 @@ def one_triangle(a, upper):
 
 
 def check_orthonormal(q):
-    near(adjoint(q) @ q, np.broadcast_to(np.eye(q.shape[-1], dtype=q.dtype), (adjoint(q) @ q).shape))
+    near(
+        adjoint(q) @ q, np.broadcast_to(np.eye(q.shape[-1], dtype=q.dtype), (adjoint(q) @ q).shape)
+    )
 
 
 @variants()
@@ -186,7 +188,9 @@ def test_extreme_sizes_do_not_overflow():
 def test_bad_arguments():
     square, wide = np.eye(3), np.ones((2, 3))
     for function in (mc.inv, mc.det, mc.slogdet, mc.cholesky, mc.eigh, mc.eigvalsh):
-        with raises(mc.ERROR_SHAPE, "needs a square matrix or a stack of them, and the shape is [2, 3]"):
+        with raises(
+            mc.ERROR_SHAPE, "needs a square matrix or a stack of them, and the shape is [2, 3]"
+        ):
             function(wide)
     for function in (mc.lu, mc.qr, mc.svd, mc.svdvals, mc.pinv):
         with raises(mc.ERROR_SHAPE, "needs a matrix"):

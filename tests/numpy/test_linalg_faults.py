@@ -34,7 +34,9 @@ def check_second_fails(function, reference, matrix, words):
 def test_a_singular_matrix_fails_alone(matrix):
     b = np.ones(3)
     check_second_fails(mc.inv, np.linalg.inv, matrix, "is singular")
-    check_second_fails(lambda a: mc.solve(a, b), lambda a: np.linalg.solve(a, b), matrix, "is singular")
+    check_second_fails(
+        lambda a: mc.solve(a, b), lambda a: np.linalg.solve(a, b), matrix, "is singular"
+    )
     check(mc.det(with_second(matrix)), [8.0, 0, 64], atol=0)
     check(mc.results(mc.slogdet(matrix), 2), (0.0, -np.inf))
 
@@ -44,16 +46,25 @@ def test_matrices_that_are_singular_but_for_rounding(dtype):
     wide = np.promote_types(dtype, np.float64)
     for count, n in ((300, 5), (30, 37)):
         a = sample(wide, count, n, n - 1) @ sample(wide, count, n - 1, n)
-        a *= 10 ** (6 * sample(np.float64, count, n, 1)) * 10 ** (6 * sample(np.float64, count, 1, n))
+        a *= 10 ** (6 * sample(np.float64, count, n, 1)) * 10 ** (
+            6 * sample(np.float64, count, 1, n)
+        )
         assert np.isnan(failing(mc.inv(a.astype(dtype)), "is singular")).all()
+        gram = (a @ a.conj().mT).astype(dtype)
+        assert np.isnan(failing(mc.cholesky(gram), "is not positive definite")).all()
 
 
 def test_bad_scaling_is_not_singularity():
     n = 5
     plain = sample(np.float64, 50, n, n) + 3 * np.eye(n)
-    rows, columns = 10 ** (60 * sample(np.float64, 50, n, 1)), 10 ** (60 * sample(np.float64, 50, 1, n))
+    rows, columns = (
+        10 ** (60 * sample(np.float64, 50, n, 1)),
+        10 ** (60 * sample(np.float64, 50, 1, n)),
+    )
     found = mc.inv(rows * plain * columns).numpy()
     check(columns.mT * found * rows.mT, np.linalg.inv(plain), rtol=1e-9)
+    gram = plain @ plain.mT
+    check(mc.cholesky(rows * gram * rows.mT).numpy() / rows, np.linalg.cholesky(gram), rtol=1e-9)
     for a in (np.diag(10.0 ** np.arange(-200, 201, 100)), np.eye(n) + 1e20 * np.eye(n, k=1)):
         check(mc.inv(a), np.linalg.inv(a), atol=0)
 
@@ -63,9 +74,10 @@ def test_ill_conditioning_is_singularity_only_when_no_digit_is_left():
     failing(mc.inv(scipy.linalg.hilbert(14)), "is singular")
 
 
-@pytest.mark.parametrize("diagonal", [-1, 0, 2.0**-52])
+@pytest.mark.parametrize("diagonal", [-1, 0, 1e-17])
 def test_an_indefinite_matrix_fails_alone(diagonal):
-    matrix = np.ones((3, 3)) + np.diag([0, 1, diagonal])
+    factor = np.array([[0.3, 0], [0.7, 0.1], [0.2, 0.9]])
+    matrix = factor @ factor.T + np.diag([0, 0, diagonal])
     check_second_fails(mc.cholesky, np.linalg.cholesky, matrix, "is not positive definite")
 
 

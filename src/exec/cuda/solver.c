@@ -156,7 +156,7 @@ static mc_status do_one(const mci_matrix_work *work, operation wanted, int64_t s
   const mci_matrix_job *job = &work->job;
   const int m = (int)job->m, n = (int)job->n, size = context->work_count;
   void *a = AREA(FACTORS), *space = context->work;
-  const signed char left = job->basis == 0 ? 'N' : job->basis == n ? 'S' : 'A';
+  const signed char left = (signed char)(job->basis == 0 ? 'N' : job->basis == n ? 'S' : 'A');
   switch (wanted) {
     case LU: return SOLVER(getrf, m, n, a, m, space, AREA(PIVOTS), AREA(INFO));
     case SOLVE:

@@ -34,7 +34,7 @@ static int describe_outputs(const mci_factorization *wanted, const mci_node *sta
 #define OUTPUT(type, ...) \
   outputs[count++] = (mci_array_type) { type, mci_stack_shape(stack, __VA_ARGS__) }
   switch (wanted->routine) {
-    case MCI_SOLVE: outputs[count++] = mci_array_type_of(sides); break;
+    case MCI_SOLVE: outputs[count++] = mci_array_type_of(sides ? sides : stack); break;
     case MCI_INV:
     case MCI_CHOLESKY: OUTPUT(dtype, 2, n, n); break;
     case MCI_DET: OUTPUT(dtype, 0, 0, 0); break;
