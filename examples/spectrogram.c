@@ -3,13 +3,13 @@
 
 #include <stdio.h>
 
-enum { RATE = 8000, SECONDS = 2, SEGMENT = 256 };
+enum { RATE = 8000, SECONDS = 2, SAMPLES = RATE * SECONDS, SEGMENT = 256 };
 
 int main(void) {
   const mc_exec exec = mc_auto();
   const mc_scope scope = mc_scope_begin();
   const double from = 500, to = 3500, slope = (to - from) / SECONDS;
-  const mc_expr t = mc_linspace(MC_F64, 0, SECONDS, RATE * SECONDS, MC_ENDPOINT(false));
+  const mc_expr t = mc_linspace(MC_F64, 0, SECONDS, SAMPLES, MC_ENDPOINT(false));
   const mc_expr noise = mc_random(MC_F32, mc_shape_of(t), MC_NORMAL, MC_SEED(1));
   const mc_tensor x = mc_temp(mc_eval(exec, mc_add(mc_chirp(MC_F32, t, from, SECONDS, to), noise)));
 

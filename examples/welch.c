@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { RATE = 8000, SECONDS = 8 };
+enum { RATE = 8000, SECONDS = 8, SAMPLES = RATE * SECONDS };
 
 static bool has_level(const char *name, mc_expr f, mc_expr density, double low, double high,
                       double expected) {
@@ -19,7 +19,7 @@ int main(void) {
   const mc_exec exec = mc_auto();
   const mc_scope scope = mc_scope_begin();
   const double from = 1000, to = 2000, deviation = 0.5;
-  const mc_expr t = mc_linspace(MC_F64, 0, SECONDS, RATE * SECONDS, MC_ENDPOINT(false));
+  const mc_expr t = mc_linspace(MC_F64, 0, SECONDS, SAMPLES, MC_ENDPOINT(false));
   const mc_expr chirp = mc_chirp(MC_F32, t, from, SECONDS, to);
   const mc_expr noise = mc_random(MC_F32, mc_shape_of(t), MC_NORMAL, MC_SEED(1));
   const mc_tensor x =

@@ -164,7 +164,7 @@ static bool extend(chain *links, const mci_stage *stage) {
       (stage->outputs.count ? add_kernel(links, stage) : add_library_call(links, stage->root)) &&
       blocks_are_independent(links)) {
     links->has_library_call |= stage->outputs.count == 0;
-    links->writes_columns |= links->accesses.items[links->accesses.count - 1].as_columns;
+    links->writes_columns |= stage->outputs.count && row_loop(stage, links->rows) > 0;
     return true;
   }
   links->accesses.count = known;

@@ -143,7 +143,7 @@ static mc_status read_passes(const mci_arguments *call, mci_fft_kind kind, passe
 static mci_node *build_fft(const mci_arguments *call) {
   const mci_fft_kind kind = (mci_fft_kind)(call->builder->variant % KINDS);
   const bool inverse = kind == MCI_BACKWARD || kind == MCI_REAL_BACKWARD;
-  passes plan;
+  passes plan = {0};
   double points = 1, factor;
   if (read_passes(call, kind, &plan) != MC_OK) return NULL;
   for (int i = 0; i < plan.count; i++) points *= (double)plan.length[i];

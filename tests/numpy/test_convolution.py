@@ -26,11 +26,16 @@ def test_modes_and_sizes(method):
 def test_correlate(variant):
     a, b = variant.sample(263), variant.single(12)
     for method in METHODS.values():
-        check(mc.correlate(a, b, method, mode="same"), by_rows(scipy.signal.correlate, a, b, "same"))
+        check(
+            mc.correlate(a, b, method, mode="same"), by_rows(scipy.signal.correlate, a, b, "same")
+        )
 
 
 def test_long_signals_go_in_blocks():
-    for dtype, batch, filters, n in ((np.float32, (), (), 300007), (np.complex64, (2,), (2,), 5003)):
+    for dtype, batch, filters, n in (
+        (np.float32, (), (), 300007),
+        (np.complex64, (2,), (2,), 5003),
+    ):
         a, b = sample(dtype, *batch, n), sample(dtype, *filters, 201)
         for mode in ("full", "valid"):
             expected = scipy.signal.fftconvolve(a.astype(complex), b, mode, axes=-1)
@@ -78,7 +83,10 @@ def test_two_dimensions(method):
     for mode, boundary in (*zip(MODES, boundaries, strict=True), ("same", "fill")):
         expected = [scipy.signal.convolve2d(each, b, mode, boundary) for each in a]
         check(mc.convolve2d(a, b, METHODS[method], boundaries[boundary], mode=mode), expected)
-    check(mc.convolve2d(b, a[0], METHODS[method], fill=2), scipy.signal.convolve2d(b, a[0], fillvalue=2))
+    check(
+        mc.convolve2d(b, a[0], METHODS[method], fill=2),
+        scipy.signal.convolve2d(b, a[0], fillvalue=2),
+    )
     a, b = sample(np.complex64, 5, 6, 7), sample(np.complex64, 2, 7, 3)
     check(mc.correlate(a, b, METHODS[method], axis=(0, 1, 2)), scipy.signal.correlate(a, b))
 

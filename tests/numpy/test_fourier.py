@@ -24,7 +24,10 @@ def test_norms(name):
 
 def test_batches_of_short_real_rows():
     for n in (32, 64, 128, 256):
-        for x in (sample(np.float32, 2, 41, n + 2)[:, 1:, :n], sample(np.float32, 41, n + 1)[:, :n]):
+        for x in (
+            sample(np.float32, 2, 41, n + 2)[:, 1:, :n],
+            sample(np.float32, 41, n + 1)[:, :n],
+        ):
             check(mc.rfft(x), scipy.fft.rfft(x))
 
 

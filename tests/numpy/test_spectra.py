@@ -60,7 +60,15 @@ def test_options():
     x = x[:, 0].copy()
     estimate("welch", x, mc.DETREND_NONE, reference={"detrend": False}, window=np.hamming(40))
     estimate("stft", x, mc.REFLECT, reference={"boundary": "even"}, nperseg=31)
-    estimate("stft", x, mc.VALID, mc.DENSITY, reference={"boundary": None, "scaling": "psd"}, nperseg=31, padded=False)
+    estimate(
+        "stft",
+        x,
+        mc.VALID,
+        mc.DENSITY,
+        reference={"boundary": None, "scaling": "psd"},
+        nperseg=31,
+        padded=False,
+    )
 
 
 @pytest.mark.filterwarnings("ignore:nperseg")
