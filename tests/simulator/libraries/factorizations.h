@@ -49,6 +49,8 @@ struct Matrix {
   T *data;
   int rows, columns, leading;
 
+  // Only an empty matrix has no data.
+  // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn)
   T &operator()(int row, int column) const { return data[ptrdiff_t{column} * leading + row]; }
 
   void spoil(bool upper_only = false) const {
