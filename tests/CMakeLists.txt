@@ -171,7 +171,7 @@ foreach(compiler gcc clang)
 endforeach()
 
 # Each feature's fallback must give what the feature does.
-set(fallback_tests
+set(fallback_tests Filters.*
   Reductions.OverEverything Reductions.OverRows Reductions.OverColumns Reductions.Softmax
   Reductions.TheFirstNan* Casts.Halves* Casts.ANanWith* Features.HalvesConvert*
   Operators.AreAccurate* LargeLayouts.TilesCover* LargeLayouts.StreamingStores*

@@ -28,7 +28,14 @@ mc_status mci_check_list(const mc_shape *list) {
   return MC_OK;
 }
 
+mc_status mci_check_rank(int rank) {
+  if (rank <= MC_MAX_RANK) return MC_OK;
+  return mci_fail(MC_ERROR_LIMIT, "the result would have %d axes, and the limit is %d", rank,
+                  MC_MAX_RANK);
+}
+
 mc_status mci_check_shape(int rank, const int64_t *shape, int64_t *count) {
+  MCI_TRY(mci_check_rank(rank));
   int64_t product = 1;
   bool empty = false;
   for (int axis = 0; axis < rank; axis++) {

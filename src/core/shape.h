@@ -45,4 +45,6 @@ mc_status mci_broadcast(mc_shape *shape, int other_rank, const int64_t *other);
 /* Row-major. */
 void mci_dense_strides(int rank, const int64_t *shape, int64_t *strides);
 
+mc_status mci_check_rank(int rank);
+
 #endif

@@ -352,7 +352,8 @@ static bool refine_further(const lowering *lower, mci_refinement *loops) {
 }
 
 mci_kernel mci_lower(mci_compiler *compiler, const mci_stage *stage, uint64_t *inner) {
-  /* A chain's blocks are cut from its first loop, and a scatter's loops keep their order. */
+  /* A chain's blocks are cut from the first loop, or where that is not so blocks.c has let in no
+   * reshape. A scatter's loops keep their order. */
   mci_refinement loops = {stage->loop_count, stage->loop_count, .inner = mci_inner_loops(stage),
                           .whole = mci_is_scatter(stage) ? ~UINT64_C(0) : stage->chain != 0};
   memcpy(loops.extent, stage->extent, sizeof loops.extent);

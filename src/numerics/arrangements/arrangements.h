@@ -59,6 +59,5 @@ mci_node *mci_hermitian(mci_node *source);
 
 /* The one axis of a builder with MCI_TAKES_AXIS. */
 mc_status mci_axis_option(const mci_options *options, int rank, int64_t otherwise, int *axis);
-mc_status mci_check_rank(int rank);
 
 #endif

@@ -14,12 +14,6 @@ mc_status mci_axis_option(const mci_options *options, int rank, int64_t otherwis
   return mci_resolve_axis(mci_integer_option(options, MC_OPT_AXIS, bare), rank, axis);
 }
 
-mc_status mci_check_rank(int rank) {
-  if (rank <= MC_MAX_RANK) return MC_OK;
-  return mci_fail(MC_ERROR_LIMIT, "the result would have %d axes, and the limit is %d", rank,
-                  MC_MAX_RANK);
-}
-
 static void describe_slice(mci_view *view, const mci_node *source, int axis, int64_t start,
                            int64_t count, int64_t step) {
   mci_view_begin(view, source);

@@ -3,17 +3,8 @@
 #include "expr/elementwise.h"
 #include "expr/views.h"
 
-mc_dtype mci_joint_dtype(mci_node *const *operands, size_t count) {
-  mc_dtype strong = MC_NO_DTYPE, weak = MC_BOOL;
-  for (size_t i = 0; i < count; i++) {
-    mc_dtype *joint = operands[i]->flags & MCI_WEAK ? &weak : &strong;
-    *joint = *joint == MC_NO_DTYPE ? operands[i]->dtype : mci_promote(*joint, operands[i]->dtype);
-  }
-  return strong == MC_NO_DTYPE ? weak : mci_promote_weak(strong, weak);
-}
-
 mc_dtype mci_filtering_dtype(mci_node *const *operands, size_t count) {
-  const mc_dtype dtype = mci_joint_dtype(operands, count);
+  const mc_dtype dtype = mci_common_dtype(operands, (int)count);
   return mci_is_inexact(dtype) ? dtype : MC_F64;
 }
 

@@ -4,9 +4,6 @@
 
 #include "expr/node.h"
 
-/* The dtype that operands promote to, where C scalars are weak. */
-mc_dtype mci_joint_dtype(mci_node *const *operands, size_t count);
-
 /* The same, or f64 in place of an integer or bool. */
 mc_dtype mci_filtering_dtype(mci_node *const *operands, size_t count);
 

@@ -54,7 +54,7 @@ static mci_node *in_blocks(mci_node *p, mci_node *x, const mc_shape *shape) {
 static mci_node *build_polyval(const mci_arguments *call) {
   mci_node *p = call->operands[0], *x = call->operands[1];
   if (p->rank == 0) return mci_fail_null(MC_ERROR_SHAPE, "the coefficients need an axis");
-  mc_dtype dtype = mci_joint_dtype(call->operands, 2);
+  mc_dtype dtype = mci_common_dtype(call->operands, 2);
   if (dtype == MC_BOOL) dtype = MC_I32;
   mc_shape shape = mci_shape_of(x);
   if (mci_broadcast(&shape, p->rank - 1, p->shape + 1) != MC_OK) return NULL;

@@ -64,17 +64,11 @@ static mci_node *reversed_conjugate(mci_node *b, uint32_t axes) {
   return b;
 }
 
-static mc_dtype common_dtype(const mci_node *a, const mci_node *b) {
-  if (!((a->flags ^ b->flags) & MCI_WEAK)) return mci_promote(a->dtype, b->dtype);
-  return a->flags & MCI_WEAK ? mci_promote_weak(b->dtype, a->dtype)
-                             : mci_promote_weak(a->dtype, b->dtype);
-}
-
 static mci_node *build_convolution(const mci_arguments *call) {
   const mci_options *options = &call->options;
   mci_node *a = call->operands[0], *b = call->operands[1];
   const int rank = (int)mci_max(a->rank, b->rank);
-  const mc_dtype dtype = common_dtype(a, b);
+  const mc_dtype dtype = mci_common_dtype(call->operands, 2);
   mci_convolution_part part = {0};
   mc_choice mode, method;
   if (MCI_CHOOSE(options, MODE, &mode, MC_CHOICE_FULL, MC_CHOICE_SAME, MC_CHOICE_VALID) != MC_OK ||

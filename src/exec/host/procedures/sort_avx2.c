@@ -144,7 +144,8 @@ STEP void network_step(int bytes, vector *keys, int vectors, int mask) {
 /* Interleaves the keys of the first half with those of the second. */
 STEP void riffle(int bytes, vector *keys, int vectors) {
   vector mixed[MOST_VECTORS];
-  UNROLLED for (int i = 0; i < vectors / 2; i++) {
+  const int half = vectors / 2;
+  UNROLLED for (int i = 0; i < half; i++) {
     const vector a = keys[i], b = keys[i + vectors / 2];
     const vector low = bytes == 4 ? _mm256_unpacklo_epi32(a, b) : _mm256_unpacklo_epi64(a, b);
     const vector high = bytes == 4 ? _mm256_unpackhi_epi32(a, b) : _mm256_unpackhi_epi64(a, b);

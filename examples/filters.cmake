@@ -1,1 +1,0 @@
-matc_add_program(stream TEST_ON host simulator gpu)

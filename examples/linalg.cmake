@@ -1,7 +1,0 @@
-foreach(name beamformer cg)
-  if(MATC_WITH_OPENBLAS)
-    matc_add_program(${name} TEST_ON host simulator gpu)
-  else()
-    matc_add_program(${name} TEST_ON simulator gpu)
-  endif()
-endforeach()

@@ -1,8 +1,0 @@
-set(with_ffts simulator gpu)
-if(MATC_WITH_FFTW)
-  list(APPEND with_ffts host)
-endif()
-foreach(name resample fft_conv spectrogram welch)
-  matc_add_program(${name} TEST_ON ${with_ffts})
-endforeach()
-matc_add_program(radar TEST_ON ${with_ffts} TEST_ARGUMENTS 2 32 400 100)
