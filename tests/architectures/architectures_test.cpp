@@ -101,10 +101,12 @@ TEST_P(Architectures, BenchmarkKernelsHaveNoSpillsAndLoad128Bits) {
     for (const std::string &source : kernels_of(build(*work))) {
       const Compiled kernel = compile_kernel(source, GetParam());
       EXPECT_EQ(kernel.spilled_bytes, 0) << work->name << kernel.log << source;
-      EXPECT_TRUE(has_128_bit_load(kernel.ptx)) << work->name << source;
+      // The kernels that make a filter's coefficients read nothing.
+      const bool reads = contains(kernel.ptx, "ld.global");
+      EXPECT_EQ(has_128_bit_load(kernel.ptx), reads) << work->name << source;
       EXPECT_FALSE(contains(kernel.ptx, "ld.local")) << work->name << source;
       std::cout << " " << kernel.registers;
-      kernels++;
+      kernels += reads;
     }
     std::cout << "\n";
   }

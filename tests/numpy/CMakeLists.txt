@@ -15,3 +15,14 @@ foreach(configuration simulator host interpreter gpu)
       "${CMAKE_CURRENT_SOURCE_DIR}/main.py" ${shard} ${shards} ${options})
   endforeach()
 endforeach()
+
+# Interpreted, these are quick enough to put the builders and the host's procedures under ASan.
+if(MATC_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND python
+   AND MATC_WITH_FFTW AND MATC_WITH_OPENBLAS)
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
+                  OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+  matc_add_test(host.numpy.sanitized host
+    COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/main.py" 0 1
+    ENVIRONMENT ${environment_interpreter} MATC_TEST_LIBRARY=$<TARGET_FILE:matc> "LD_PRELOAD=${asan}"
+                ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1)
+endif()

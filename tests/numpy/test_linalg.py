@@ -1,5 +1,7 @@
 """Decompositions and solvers, against NumPy and SciPy."""
 
+import ctypes
+
 import numpy as np
 import pytest
 import scipy.linalg
@@ -206,3 +208,12 @@ def test_bad_arguments():
         mc.pinv(square, rcond=1.0, rtol=1.0)
     with raises(mc.ERROR_LIMIT, "count in 32 bits"):
         mc.results(mc.svd(np.ones((50000, 1))), 3)[1].numpy()
+
+
+def test_lapack_complains_of_no_argument(capfd):
+    for dtype in (np.float32, np.complex64, np.complex128):
+        a = sample(dtype, 11, 11)
+        for result in (mc.eigvalsh(a), mc.svdvals(a), mc.results(mc.qr(a), 2)[0]):
+            mc.workspace_estimate(mc.assign(mc.new(result.dtype, result.shape), result))
+    ctypes.CDLL(None).fflush(None)
+    assert "illegal value" not in capfd.readouterr().out

@@ -133,7 +133,8 @@ static double wanted_work(const mci_matrix_job *job, routine *call) {
     double wide[2];
   } answer = {0}, unused = {0};
   operands on = operands_of(job);
-  for (int area = 0; area <= MCI_INFO; area++) on.area[area] = &unused;
+  for (int area = 0; area < MCI_INFO; area++) on.area[area] = &unused;
+  on.area[MCI_INFO] = &(int){0}; /* It is read again after the answers have been written. */
   on.work = &answer;
   on.reals = &unused;
   on.integers = &(int){0};
