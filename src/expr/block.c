@@ -8,18 +8,6 @@
 #include "expr/indexing.h"
 #include "expr/views.h"
 
-/* As an i64. A u64 that is too large for that is outside the surface in any case. */
-static mci_node *as_position(mci_node *position) {
-  if (!position) return NULL;
-  if (!mci_is_integer(position->dtype)) {
-    return mci_fail_null(MC_ERROR_DTYPE, "a position is an integer, not %s",
-                         mc_dtype_name(position->dtype));
-  }
-  if (position->dtype == MC_U64)
-    position = mci_binary(MCI_OP_MINIMUM, position, mci_filled(MC_U64, 0, NULL, INT64_MAX));
-  return mci_cast(position, MC_I64);
-}
-
 /* `count` indices from each position, along a new last axis. One that overflows is far outside. */
 static mci_node *indices_from(mci_node *position, int64_t count) {
   if (position && position->rank) position = mci_insert_axis(position, position->rank);
@@ -99,8 +87,8 @@ static mci_node *block(mci_node *surface, mci_node *y, mci_node *x, const mc_sha
                        const mci_options *options) {
   if (check_block(surface, shape, options) != MC_OK) return NULL;
   surface = mci_hinted(surface, options);
-  y = surface ? as_position(y) : NULL;
-  x = y ? as_position(x) : NULL;
+  y = surface ? mci_as_index(y) : NULL;
+  x = y ? mci_as_index(x) : NULL;
   const mc_opt *blocks = mci_option_given(options, MC_OPT_COUNT);
   mci_node *all =
       x ? window(surface, y, x, shape->dim[0], shape->dim[1] * (blocks ? blocks->integer : 1))

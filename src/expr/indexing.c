@@ -11,8 +11,8 @@
 #include "expr/statements.h"
 #include "expr/views.h"
 
-/* The index as an i64. One that is too large for that is out of range in any case. */
-static mci_node *as_index(mci_node *index) {
+mci_node *mci_as_index(mci_node *index) {
+  if (!index) return NULL;
   if (!mci_is_integer(index->dtype)) {
     return mci_fail_null(MC_ERROR_DTYPE, "the indices are %s, not integers",
                          mc_dtype_name(index->dtype));
@@ -67,7 +67,7 @@ mci_node *mci_gather(mci_node *source, int axis, mci_node *index, int mode) {
   for (int i = 0; span && i < span + later; i++)
     mci_view_add_axis(&view, i < span ? index->shape[i] : 1, i, i < span);
   index = mci_apply_view(index, &view);
-  return index ? gather(source, axis, span, as_index(index), &shape, mode) : NULL;
+  return index ? gather(source, axis, span, mci_as_index(index), &shape, mode) : NULL;
 }
 
 mci_node *mci_gather_along(mci_node *source, int axis, mci_node *index, int mode) {
@@ -85,7 +85,7 @@ mci_node *mci_gather_along(mci_node *source, int axis, mci_node *index, int mode
     }
     shape.dim[i] = source->shape[i];
   }
-  return gather(source, axis, 1, as_index(index), &shape, mode);
+  return gather(source, axis, 1, mci_as_index(index), &shape, mode);
 }
 
 mci_node *mci_scatter(mci_node *gather, mci_node *values, mci_writing writing, mci_node *mask) {

@@ -10,6 +10,9 @@
  * a destination, as a view can, and writes outside the source are dropped. Not with MCI_CLAMPED. */
 enum { MCI_DISTINCT = 4 };
 
+/* The index as an i64. One that is too large for that is out of range in any case. */
+mci_node *mci_as_index(mci_node *index);
+
 /* As NumPy's take: the index's axes replace the source's axis. `mode` is an mci_gather_mode. */
 mci_node *mci_gather(mci_node *source, int axis, mci_node *index, int mode);
 
