@@ -150,7 +150,8 @@ static mc_status bind_pointer(mci_held_plan *plan, mc_tensor placeholder, const 
   mci_binding *binding;
   const mci_placeholder *layout = find_placeholder(plan, placeholder, &binding);
   if (!layout) return mci_pending_status();
-  if (element != (int)layout->dtype && !mci_holds_raw_elements(element, layout->dtype)) {
+  const bool same = mci_is_dtype(element) && element == (int)layout->dtype;
+  if (!same && !mci_holds_raw_elements(element, layout->dtype)) {
     return mci_fail(MC_ERROR_DTYPE, "the placeholder is %s, and the pointer is to %s",
                     mc_dtype_name(layout->dtype),
                     mci_is_dtype(element) ? mc_dtype_name((mc_dtype)element) : "another type");

@@ -41,7 +41,9 @@ def operand(random, huge=False):
 
 
 def integers(random):
-    return tuple(random.choices(INTEGERS[: random.choice([5, 99])], k=random.choice([0, 1, 2, 2, 16])))
+    return tuple(
+        random.choices(INTEGERS[: random.choice([5, 99])], k=random.choice([0, 1, 2, 2, 16]))
+    )
 
 
 def positional(random, kind):
@@ -78,7 +80,9 @@ def is_taken(name, random, form, rows):
     try:
         attempt(name, random, form, rows)
     except MatcError as error:
-        return not re.search(r"takes \d+ operand|it does not take (MC_|a )|is missing|ambiguous", error.message)
+        return not re.search(
+            r"takes \d+ operand|it does not take (MC_|a )|is missing|ambiguous", error.message
+        )
     return True
 
 
@@ -88,7 +92,10 @@ def compute(result):
     with suppress(MatcError):
         parts = [mc.results(result, 1)[0], mc.results(result, 2)[1]]
     for part in parts:
-        if mc.count(part) < 10_000 and mc.workspace_estimate(mc.assign(mc.new(part.dtype, part.shape), part)) < 1 << 20:
+        if (
+            mc.count(part) < 10_000
+            and mc.workspace_estimate(mc.assign(mc.new(part.dtype, part.shape), part)) < 1 << 20
+        ):
             mc.eval(part)
 
 
