@@ -163,6 +163,6 @@ const mci_builder mci_random_builders[] = {
     {.name = "mc_integers",
      build_integers,
      .operand_count = 2,
-     .signature = {"dl", MCI_TAKES(ENDPOINT) | MCI_TAKES_SEED}},
+     .signature = {.positional = "dl", .options = MCI_TAKES(ENDPOINT) | MCI_TAKES_SEED}},
     {.name = "mc_draw", build_draw, .operand_count = 1},
     {0}};

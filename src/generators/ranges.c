@@ -156,11 +156,11 @@ const mci_builder mci_generator_builders[] = {
     {.name = "mc_linspace",
      build_linspace,
      .operand_count = 2,
-     .signature = {"di", MCI_TAKES(ENDPOINT)}},
+     .signature = {.positional = "di", .options = MCI_TAKES(ENDPOINT)}},
     {.name = "mc_logspace",
      build_logspace,
      .operand_count = 2,
-     .signature = {"di", MCI_TAKES(ENDPOINT) | MCI_TAKES(BASE)}},
+     .signature = {.positional = "di", .options = MCI_TAKES(ENDPOINT) | MCI_TAKES(BASE)}},
     {.name = "mc_indices", build_indices, .signature = {.positional = "dl"}},
     {.name = "mc_arange", build_arange, .operand_count = 3, .signature = {.positional = "d"}},
     {0}};

@@ -105,6 +105,8 @@ static mci_node *build_sobol(const mci_arguments *call) {
 }
 
 const mci_builder mci_sampling_builders[] = {
-    {"mc_poisson", build_poisson, .operand_count = 1, .signature = {"dl", MCI_TAKES_SEED}},
-    {"mc_sobol", build_sobol, .signature = {"dl", MCI_TAKES(OFFSET) | MCI_TAKES_SEED}},
+    {"mc_poisson", build_poisson, .operand_count = 1,
+     .signature = {.positional = "dl", .options = MCI_TAKES_SEED}},
+    {"mc_sobol", build_sobol,
+     .signature = {.positional = "dl", .options = MCI_TAKES(OFFSET) | MCI_TAKES_SEED}},
     {0}};

@@ -87,5 +87,5 @@ const mci_builder mci_signal_generator_builders[] = {
     {"mc_rfftfreq", build_frequencies, true,
      .signature = {"di", MCI_TAKES(SPACING), "MC_SPACING(d)"}},
     {"mc_chirp", build_chirp, .operand_count = 4,
-     .signature = {"d", MCI_TAKES(METHOD) | MCI_TAKES(PHI)}},
+     .signature = {.positional = "d", .options = MCI_TAKES(METHOD) | MCI_TAKES(PHI)}},
     {0}};

@@ -79,7 +79,7 @@ static mci_node *build_window(const mci_arguments *call) {
   return values && count == 1 ? mci_filled(dtype, 1, &count, 1) : mci_cast(values, dtype);
 }
 
-#define WINDOW .signature = {"di", MCI_TAKES(PERIODIC)}
+#define WINDOW .signature = {.positional = "di", .options = MCI_TAKES(PERIODIC)}
 
 const mci_builder mci_window_builders[] = {{"mc_hann", build_window, HANN, 0, WINDOW},
                                            {"mc_hamming", build_window, HAMMING, 0, WINDOW},

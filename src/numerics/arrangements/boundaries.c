@@ -144,5 +144,6 @@ const mci_builder mci_boundary_builders[] = {
     {"mc_pad", build_pad, .operand_count = 1,
      .signature = {"n", MCI_TAKES(AXIS) | MCI_TAKES(LIST) | MCI_TAKES(BOUNDARY) | MCI_TAKES(FILL),
                    "MC_SHAPE(before, after) for two widths, or MC_AXIS(k)"}},
-    {"mc_roll", build_roll, .operand_count = 1, .signature = {"n", MCI_TAKES_AXES}},
+    {"mc_roll", build_roll, .operand_count = 1,
+     .signature = {.positional = "n", .options = MCI_TAKES_AXES}},
     {0}};

@@ -77,7 +77,8 @@ static mci_node *build_sample(const mci_arguments *call) {
   .signature = {"i", MCI_TAKES(AXIS) | MCI_TAKES(OFFSET), "MC_AXIS(k) or MC_OFFSET(phase)"}
 
 const mci_builder mci_repeat_builders[] = {
-    {"mc_repeat", build_repeat, .operand_count = 1, .signature = {"i", MCI_TAKES_AXIS}},
+    {"mc_repeat", build_repeat, .operand_count = 1,
+     .signature = {.positional = "i", .options = MCI_TAKES_AXIS}},
     {"mc_tile", build_tile, .operand_count = 1, .signature = {"n", 0, "MC_SHAPE(times...)"}},
     {"mc_upsample", build_sample, UP, 1, SAMPLE},
     {"mc_downsample", build_sample, DOWN, 1, SAMPLE},
