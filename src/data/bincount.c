@@ -2,25 +2,19 @@
 #include <inttypes.h>
 #include <matc/statistics.h>
 
+#include "data/selection.h"
 #include "data/transfer.h"
-#include "exec/run.h"
 #include "expr/handle.h"
-#include "expr/statements.h"
 #include "expr/views.h"
 #include "formula/compose.h"
 #include "numerics/statistics/tally.h"
-
-static mci_node *computed(mc_exec exec, mci_node *value) {
-  mci_node *tensor = value ? mci_new_tensor(value->dtype, value->rank, value->shape) : NULL;
-  return mci_run_on(exec, mci_assign(tensor, value)) == MC_OK ? tensor : NULL;
-}
 
 static mc_status count_bins(mc_exec exec, mci_node *x, int64_t *count) {
   if (x->count == 0) return MC_OK;
   const int64_t beyond = INT32_MAX;
   mci_scalar most;
   /* One number says both whether any is negative and which is the largest. */
-  MCI_TRY(mci_read_scalar(computed(
+  MCI_TRY(mci_read_scalar(mci_compute_on(
       exec, MCI_FORMULA(max(x < 0 ? beyond + 1 : x < beyond ? (long long)x : beyond), x, beyond)),
       &most));
   if (most.integer > beyond) return mci_fail(MC_ERROR_VALUE, "an integer to count is negative");
@@ -47,9 +41,9 @@ static mci_node *bincount(mc_exec exec, mci_node *x, const mc_opt *options, size
     if (!weights) return NULL;
   }
   /* The two runs must see the same integers, even random ones. */
-  if (x->kind != MCI_TENSOR) x = computed(exec, x);
+  if (x->kind != MCI_TENSOR) x = mci_compute_on(exec, x);
   if (!x || count_bins(exec, x, &count) != MC_OK) return NULL;
-  return computed(exec, mci_tally(x, weights, count));
+  return mci_compute_on(exec, mci_tally(x, weights, count));
 }
 
 mc_tensor(mc_bincount)(mc_exec exec, mc_expr e, const mc_opt *options, size_t option_count) {

@@ -1,12 +1,11 @@
 #include "exec/library_call.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "exec/procedure.h"
+#include "exec/run.h"
 
 static mci_cache fft_plans = MCI_CACHE(256, 1 << 20);
-static mci_cache scaling_kernels = MCI_CACHE(256, 1 << 20);
 
 static mc_status load_fft(const mci_executor *executor, const mci_fft *fft, mci_resource **loaded) {
   const struct {
@@ -24,23 +23,12 @@ static mc_status load_fft(const mci_executor *executor, const mci_fft *fft, mci_
 
 static mc_status load_scaling_kernel(const mci_executor *executor, const mci_matmul *matmul,
                                      mci_resource **loaded) {
-  const struct {
-    mci_device *device;
-    mc_dtype input, output;
-  } key = {executor->queue.device, matmul->input_dtype, matmul->dtype};
-  *loaded = mci_cache_find(&scaling_kernels, &key, sizeof key);
-  if (*loaded) return MC_OK;
   char text[128];
   snprintf(
       text, sizeof text,
       "#define INPUT %s_element\n#define OUTPUT %s_element\n#include \"kernels/cuda/scaling.h\"\n",
-      mc_dtype_name(key.input), mc_dtype_name(key.output));
-  char *source = mci_full_source(text);
-  if (!source) return MC_ERROR_MEMORY;
-  const mc_status status = executor->backend->load_kernel(key.device, source, loaded);
-  free(source);
-  if (status == MC_OK) mci_cache_add(&scaling_kernels, &key, sizeof key, *loaded);
-  return status;
+      mc_dtype_name(matmul->input_dtype), mc_dtype_name(matmul->dtype));
+  return mci_load_kernel(executor, text, loaded);
 }
 
 /* Which factors need the kernel is known only at a launch, which may not compile. */
